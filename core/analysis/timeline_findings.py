@@ -9,7 +9,7 @@ from ..units import CELSIUS, MEGAHERTZ, SECONDS, SENSOR_UNITS, WATTS, format_val
 from .curves import Reading, logarithms, readings
 from .evidence import Evidence, amount
 from .finding import Finding, Kind
-from .trends import Change, find_drift, find_steps, median_at, windows
+from .trends import Change, find_drift, find_steps, median_at, stability, windows
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class _Timeline:
         ranked = sorted(stretches, key=lambda stretch: median_at(self._cost, stretch))
         best, worst = (median_at(self._values, stretch) for stretch in (ranked[0], ranked[-1]))
         text = (
-            f"{self._name} has a stability of {min(best, worst) / max(best, worst):.0%}: "
+            f"{self._name} has a stability of {stability(self._values):.0%}: "
             f"{format_value(worst, self._unit)} in the worst of {len(stretches)} windows against "
             f"{format_value(best, self._unit)} in the best."
         )

@@ -1,7 +1,7 @@
 """Steps and drift in a series over iterations or time.
 
-Everything here works on "cost": the logarithm of a time, or minus that of a rate, so that a rise is
-a slowdown and a difference is a ratio.
+Changes are found in "cost": the logarithm of a time, or minus that of a rate, so that a rise is a
+slowdown and a difference is a ratio.
 """
 
 import math
@@ -77,6 +77,12 @@ def windows(count: int) -> list[range]:
     """Up to ten equal stretches of at least three points."""
     parts = min(10, count // _FEWEST)
     return [range(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
+
+
+def stability(figures: Sequence[float]) -> float:
+    """The worst of the `windows` over the best, for rates and times alike."""
+    levels = [median_at(figures, window) for window in windows(len(figures))]
+    return min(levels) / max(levels)
 
 
 def median_at(values: Sequence[float], indices: range) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from .. import units
-from ..analysis.trends import median_at, windows
+from ..analysis.trends import stability
 from ..session.hardware import DeviceInfo
 from ..session.model import Point, Status
 from .base import (
@@ -53,12 +53,6 @@ def point_times(seconds: int) -> list[float]:
     """The same for every run of this length, so that sessions compare point by point."""
     count = min(seconds * _POINTS_A_SECOND, _MOST_POINTS)
     return [round(seconds * (index + 1) / count, 3) for index in range(count)]
-
-
-def stability(rates: Sequence[float]) -> float:
-    """The worst window over the best. The windows are those that the findings use."""
-    levels = [median_at(rates, window) for window in windows(len(rates))]
-    return min(levels) / max(levels)
 
 
 class Sustained(TracedBenchmark):
