@@ -95,6 +95,8 @@ class Job(ABC):
     max_scale = 2**24
     # None leaves it to the preset. A job that is one short event wants many.
     samples_per_round: int | None = None
+    # The device idles after each timed launch, for this many times the launch's length.
+    rest = 0.0
     kernels: Sequence[Kernel] = ()
     details: Mapping[str, str] = {}
 

@@ -24,8 +24,6 @@ _ROUTES = ("mma.sync", "wgmma")
 _AMPERE, _HOPPER = (8, 0), (9, 0)
 _GROUP, _A_ROWS, _ROW_BYTES = 128, 64, 32
 _STEPS = 1024
-# Some tens of milliseconds on any card that has these instructions.
-_SETTLING_SCALE = 512
 # Tensor cores truncate as they accumulate, a few units in the last place at each step.
 _TOLERANCE = 4 * _STEPS * 2.0**-23
 
@@ -36,13 +34,15 @@ class Matrix(SampledBenchmark):
         title="Tensor cores",
         explanation=(
             "Peak speed of the matrix units that neural networks run on, for each input type, "
-            "on random operands. mma.sync works from Ampere on; wgmma is Hopper's faster way."
+            "on random operands, in bursts too short to meet the power limit. mma.sync works "
+            "from Ampere on; wgmma is Hopper's faster way."
         ),
         group=Group.COMPUTE,
         plot=PlotKind.BARS,
         unit=units.GFLOPS,
         headline=Headline("Tensor cores"),
     )
+    seconds_per_point = 0.5
 
     def unsupported(self, device: DeviceInfo) -> str | None:
         if device.nvidia is None:
@@ -95,6 +95,10 @@ def _operand(name: str, rows: int, seed: int) -> tuple[NDArray[Any], NDArray[np.
 class _MatrixJob(Job):
     """Scale counts work-groups a compute unit."""
 
+    # An H200 reaches its power limit within 0.1 s of unbroken work. Its clock then wanders by
+    # several percent, and follows whichever point ran before.
+    rest = 5.0
+
     def __init__(self, name: str, route: str, tiles: int, bench: Workbench) -> None:
         is_wgmma = route == "wgmma"
         defines = {f"INPUT_{name}": 1, "TILES": tiles} | ({"ROUTE_wgmma": 1} if is_wgmma else {})
@@ -115,11 +119,6 @@ class _MatrixJob(Job):
         items = scale * self._bench.compute_units * _GROUP
         out = self._bench.output(4 * items)
         return [self.kernels[0].launch(items, _GROUP, *self._operands, out, np.uint32(_STEPS))]
-
-    def settle(self) -> None:
-        """The clock follows the power drawn, and must not still be following the last point's."""
-        self.launch(_SETTLING_SCALE)
-        self._bench.device.finish()
 
     def verify(self, scale: int) -> None:
         dtype = np.uint32 if self._is_integer else np.float32

@@ -11,7 +11,15 @@ from ..benchmarks.registry import benchmark_infos, benchmark_of
 from ..errors import PeakscopeError
 from ..session.hardware import DeviceInfo, same_device
 from ..session.model import Arm, Session, Settings
-from .presets import GENERAL_OPTIONS, PRESETS, TUNING, build_options_of, config_of, effort_of
+from .presets import (
+    GENERAL_OPTIONS,
+    PRESETS,
+    TUNING,
+    WARMUP_MS,
+    build_options_of,
+    config_of,
+    effort_of,
+)
 from .tuning_cache import TuningCache
 
 STARTUP_SECONDS = 1.0
@@ -123,6 +131,11 @@ def _checked(options: Mapping[str, str]) -> dict[str, str]:
 
 
 def _check_arms_matter(arms: Sequence[Arm], tests: Sequence[str]) -> None:
+    if any(WARMUP_MS.key in arm.options for arm in arms):
+        raise PeakscopeError(
+            f"An experiment's settings take turns after one warm-up, so '{WARMUP_MS.key}' cannot "
+            "differ between them. Make a run with each value, and compare the runs."
+        )
     taken = (*GENERAL_OPTIONS, *(o for test in tests for o in benchmark_of(test).info.options))
     keys = list(dict.fromkeys(option.key for option in taken))
     for key in (key for arm in arms for key in arm.options if key not in keys):

@@ -40,18 +40,9 @@ class _Sampled:
 
 def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> None:
     live = _tune_all(benchmark, arms)
-    if not live:
-        return
-    effort = arms[0].sampler.effort
+    while live and not _warm_up(live[0]):
+        del live[0]
     rounds = max(arm.sampler.effort.rounds for arm in arms)
-
-    first, left = live[0], effort.warmup_seconds
-    while left > 0:
-        with first.arm.attempt(first.spec, Phase.MEASURING, "warming up", _TUNING_SHARE):
-            seconds = min(left, _WARMUP_STEP_SECONDS)
-            first.arm.sampler.warm_up(first.tuned.job, first.tuned.scale, seconds)
-        left -= _WARMUP_STEP_SECONDS
-
     for number in range(rounds):
         # Shuffled, so that heat cannot pose as an effect of size or of an arm's setting.
         visits = [
@@ -64,6 +55,19 @@ def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> None:
             step = f"round {number + 1} of {rounds}"
             with each.arm.attempt(each.spec, Phase.MEASURING, step, fraction):
                 each.take_round()
+
+
+def _warm_up(point: _Sampled) -> bool:
+    """False if the point failed. It goes in steps, because a long silence counts as a hang."""
+    sampler = point.arm.sampler
+    with point.arm.attempt(point.spec, Phase.MEASURING, "warming up", _TUNING_SHARE):
+        left = sampler.effort.warmup_seconds
+        while left > 0:
+            sampler.warm_up(point.tuned.job, point.tuned.scale, min(left, _WARMUP_STEP_SECONDS))
+            point.arm.report(Phase.MEASURING)
+            left -= _WARMUP_STEP_SECONDS
+        return True
+    return False
 
 
 def _tune_all(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> list[_Sampled]:

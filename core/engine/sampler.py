@@ -36,6 +36,8 @@ class Sampler:
         for _ in range(_ATTEMPTS):
             job.rearm()
             host, commands = self._device.timed(lambda: job.launch(scale))
+            if job.rest:
+                time.sleep(job.rest * min(host, 2 * self.effort.sample_seconds))
             if clock is Clock.HOST:
                 seconds = host
             elif clock is Clock.DEVICE:

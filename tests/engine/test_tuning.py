@@ -1,14 +1,17 @@
 """Tuning and sampling, with real kernels and with a job whose clock is faked."""
 
+import time
+
 import pytest
 
 from peakscope.core.benchmarks.base import Clock, Job, WrongResult
 from peakscope.core.engine.events import PointMeasured
 from peakscope.core.engine.presets import Effort
 from peakscope.core.engine.sampler import Sampler
-from peakscope.core.session.model import Status, median_of_rounds
+from peakscope.core.errors import PeakscopeError
+from peakscope.core.session.model import Arm, Status, median_of_rounds
 from support.locales import german_numbers
-from support.measuring import messages_of, points_of, sabotage
+from support.measuring import messages_of, points_of, sabotage, small_plan
 
 FLOAT16 = [("", 16)]
 TUNED = {"tuning": "cached"}
@@ -65,6 +68,38 @@ def test_a_time_of_zero_is_taken_again_and_never_becomes_a_rate():
     fake = Fake(lambda scale: 0.0)
     with pytest.raises(WrongResult):
         sampler_of(fake).seconds(fake, 1)
+
+
+def test_a_job_that_asks_for_rest_gets_it_after_each_launch(monkeypatch):
+    rests = []
+    monkeypatch.setattr(time, "sleep", rests.append)
+    fake = Fake(lambda scale: scale * 0.001)
+    sampler_of(fake).seconds(fake, 4)
+    fake.rest = 5
+    assert sampler_of(fake).seconds(fake, 4) == 0.004
+    sampler_of(fake).seconds(fake, 1000)  # held up by something else, such as a compiler
+    assert rests == pytest.approx([0.02, 0.1])
+
+
+def test_a_point_that_fails_while_warming_up_stays_failed(monkeypatch):
+    warm_up, warmed = Sampler.warm_up, []
+
+    def failing_once(sampler, job, scale, seconds):
+        warmed.append(job)
+        if len(warmed) == 1:
+            raise WrongResult("Not this time.")
+        warm_up(sampler, job, scale, seconds)
+
+    monkeypatch.setattr(Sampler, "warm_up", failing_once)
+    first, second = points_of("memory.read", [("", 8), ("", 16)], options={"warmup_ms": "1"})
+    assert (first.status, second.status) == (Status.FAILED, Status.OK)
+    assert len(set(warmed)) == 2
+
+
+def test_an_experiment_cannot_vary_the_warm_up():
+    arms = tuple(Arm(label=ms, options={"warmup_ms": ms}) for ms in ("0", "500"))
+    with pytest.raises(PeakscopeError, match="after one warm-up"):
+        small_plan("launch", arms=arms)
 
 
 def test_the_value_is_the_median_of_round_medians():
