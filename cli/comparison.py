@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from pathlib import Path
 
 from rich.text import Text
 
@@ -12,7 +11,6 @@ from ..core.analysis.labels import dotted, run_labels
 from ..core.analysis.noise_learning import library_noise
 from ..core.benchmarks.registry import describe
 from ..core.errors import PeakscopeError
-from ..core.formats.load import load
 from ..core.session.model import Session, Status
 from ..core.units import format_value
 from . import terminal
@@ -27,10 +25,9 @@ _TONES = {Verdict.FASTER: GOOD, Verdict.SLOWER: BAD, Verdict.SAME: "", Verdict.U
 _MOST_ROWS = 60
 
 
-def compare_files(
-    paths: Sequence[Path], as_json: bool, fail_on_regression: bool, every_row: bool
+def compare_sessions(
+    sessions: Sequence[Session], as_json: bool, fail_on_regression: bool, every_row: bool
 ) -> ExitStatus:
-    sessions = [load(path) for path in paths]
     comparison = compare(sessions, noise=library_noise(sessions))
     if as_json:
         print_json(_describe(comparison))

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..core.errors import PeakscopeError
 from ..core.formats.csv_export import to_csv
-from ..core.formats.load import load
 from ..core.session.model import Session
+from ..core.storage import expand_home
 from . import streams
 from .terminal import MUTED, WARNING, say
 
@@ -16,22 +17,28 @@ STDOUT = "-"
 _CONVERSIONS = (".csv", ".md", ".html", ".png", ".svg")
 
 
-def export_files(paths: Sequence[Path], output: str) -> None:
-    sessions = [load(path) for path in paths]
-    target = output_path(output)
-    if output != STDOUT and os.path.exists(target) and any(map(target.samefile, paths)):  # noqa: PTH110
+def export_files(sources: Sequence[tuple[Path, Session]], output: str) -> None:
+    """`sources` gives each session with the file that it came from."""
+    if output != STDOUT and any(_same_file(output_path(output), path) for path, _ in sources):
         raise PeakscopeError(f"{output} is one of the files to export. Choose another name.")
-    for path, session in zip(paths, sessions, strict=True):
+    for path, session in sources:
         for warning in session.warnings:
             say(f"Warning: {path}: {warning}", WARNING)
-    write(sessions, output)
+    write([session for _, session in sources], output)
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    with suppress(OSError):
+        return one.samefile(other)
+    return False
 
 
 def output_path(output: str) -> Path:
-    """Shells leave the ~ of `--output=~/x.json` alone, and `Path` would drop a final slash."""
-    if output.endswith(("/", os.sep)):
+    if not output:
+        raise PeakscopeError("The name after -o is empty. Name a file.")
+    if output.endswith(("/", os.sep)):  # which `Path` would drop
         raise PeakscopeError(f"{output} is a folder. Name a file inside it.")
-    return Path(os.path.expanduser(output))  # noqa: PTH111 (Path's raises for an unknown user)
+    return expand_home(output)
 
 
 def is_conversion(output: str) -> bool:

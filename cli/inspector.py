@@ -1,15 +1,13 @@
 """`inspect`: the kernels behind one point."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from rich.syntax import Syntax
 
 from ..core.analysis.labels import dotted
 from ..core.benchmarks.registry import describe, point_label
-from ..core.formats.load import load
 from ..core.formats.report_figures import spread_text
-from ..core.session.model import KernelReport, Point, Variant
+from ..core.session.model import KernelReport, Point, Session, Variant
 from ..core.units import format_bytes, format_value, higher_is_better
 from . import terminal
 from .point_choice import Wanted, choose_points
@@ -18,21 +16,27 @@ from .summary import describe_point
 from .terminal import BAD, GOOD, MUTED, left, right, text
 
 
-def inspect_file(path: Path, wanted: Wanted, with_source: bool, as_json: bool) -> None:
-    session = load(path)
-    chosen = choose_points(session, wanted)
-    keys = {kernel.source: kernel.name for _, point in chosen for kernel in point.kernels}
-    sources = {key: session.sources[key] for key in keys if with_source and key in session.sources}
+def inspect_sessions(
+    sessions: Sequence[Session], wanted: Wanted, with_source: bool, as_json: bool
+) -> None:
+    chosen = choose_points(sessions, wanted)
+    sources = {
+        kernel.source: each.session.sources[kernel.source]
+        for each in chosen
+        for kernel in each.point.kernels
+        if with_source and kernel.source in each.session.sources
+    }
     if as_json:
-        points = [_describe(label, wanted.test, point) for label, point in chosen]
+        points = [_describe(each.label, wanted.test, each.point) for each in chosen]
         print_json({"points": points, "sources": sources})
         return
     for key, source in sources.items():  # first, since it is long and the rest should stay in view
-        terminal.heading(f"Source of {keys[key]}")
+        terminal.heading(f"Source: {key}")
         _print_source(source)
-    for label, point in chosen:
+    for each in chosen:
+        point = each.point
         place = point_label(wanted.test, point.series, point.x)
-        terminal.heading(dotted(describe(wanted.test).title, place, label))
+        terminal.heading(dotted(describe(wanted.test).title, place, each.label))
         _print_facts(_outcome(point))
         _print_trials(point)
         for kernel in point.kernels:

@@ -17,7 +17,7 @@ from ..core.errors import PeakscopeError
 from ..core.formats.load import load
 from ..core.session.file import SUFFIX, save_session
 from ..core.session.model import Result, Session, Settings, State, Status
-from ..core.storage import check_writable, library_folder
+from ..core.storage import check_writable, is_pipe, library_folder
 from . import exporting
 from .machine import discover_and_warn
 from .progress import duration, progress_display
@@ -36,6 +36,11 @@ def measure(
     if path is not None:
         check_writable(path)
     export_to = output if output is not None and exporting.is_conversion(output) else None
+    if path is not None and export_to is None and is_pipe(path):
+        raise PeakscopeError(
+            f"{path} is a pipe, and a session is saved again and again as it grows. "
+            "Name a file, or give `-o -` for CSV on standard output."
+        )
     plan = make_plan(select_devices(discover_and_warn().devices, selectors), settings)
     run = Run(plan, None if export_to else path, name=storable(name).strip())
     _announce(plan, f"about {duration(plan.estimated_seconds)}")
@@ -46,8 +51,7 @@ def resume_file(path: Path) -> ExitStatus:
     session = load(path)
     if session.settings is None:
         raise PeakscopeError(f"{path} was imported, so it holds no run to resume. Give a session.")
-    # A run that gave up on a device reaches its end, yet leaves those tests unfinished.
-    if session.state is State.COMPLETE and all(result.finished for result in _results(session)):
+    if session.state is State.COMPLETE:
         say(f"{path} is complete, so there is nothing to resume.")
         return ExitStatus.DONE
     plan = plan_again(session, discover_and_warn().devices)
@@ -136,6 +140,7 @@ def _say_where(session: Session, path: Path | None, intended: Path) -> None:
         say(f"The session could not be saved to {intended}. It is in {path} instead.", WARNING)
     else:
         say(f"Saved to {path}", MUTED)
-    if session.state is State.STOPPED and path is not None:
+    if session.state is not State.COMPLETE and path is not None:
         quoted = f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
-        say(f"Stopped; what was measured is kept. To finish:\n  peakscope resume {quoted}", WARNING)
+        ending = f"{session.state.value.capitalize()}; what was measured is kept."
+        say(f"{ending} To finish:\n  peakscope resume {quoted}", WARNING)

@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..core.analysis.labels import run_labels
+from ..core.analysis.labels import dotted, numbered, run_labels, session_title
 from ..core.analysis.summary import best_point
 from ..core.errors import PeakscopeError
-from ..core.session.model import Point, Result, Session
+from ..core.session.model import DeviceRun, Point, Result, Session
 from ..core.units import format_x
 from .result_tables import x_label
 
@@ -21,13 +21,20 @@ class Wanted:
     device: str | None
 
 
-def choose_points(session: Session, wanted: Wanted) -> list[tuple[str, Point]]:
-    """One point for each run that has it, with that run's label."""
-    runs = dict(zip(run_labels(session.runs), session.runs, strict=True))
-    labels = _narrowed(list(runs), wanted.device, "--device")
-    results = {label: result for label in labels if (result := runs[label].result(wanted.test))}
+@dataclass(frozen=True)
+class Chosen:
+    label: str
+    session: Session
+    point: Point
+
+
+def choose_points(sessions: Sequence[Session], wanted: Wanted) -> list[Chosen]:
+    """One point for each run that has it."""
+    runs = _labelled_runs(sessions)
+    labels = _devices(list(runs), wanted.device)
+    results = {label: result for label in labels if (result := runs[label][1].result(wanted.test))}
     if not results:
-        tests = (result.test for label in labels for result in runs[label].results)
+        tests = (result.test for label in labels for result in runs[label][1].results)
         raise _miss("--test", wanted.test, tests)
     everything = [(result, point) for result in results.values() for point in result.points]
     if not everything:
@@ -37,11 +44,30 @@ def choose_points(session: Session, wanted: Wanted) -> list[tuple[str, Point]]:
     for label, result in results.items():
         points = [p for p in result.points if p.series in series and _is_at(result, p, wanted.x)]
         if points:
-            chosen.append((label, best_point(Result(test=result.test, points=points)) or points[0]))
+            best = best_point(Result(test=result.test, points=points)) or points[0]
+            chosen.append(Chosen(label, runs[label][0], best))
     if not chosen:
         xs = sorted(point.x for _, point in everything if point.series in series and point.x)
         raise _miss("--x", wanted.x or "", (f"{x:.10g}" for x in xs))
     return chosen
+
+
+def _labelled_runs(sessions: Sequence[Session]) -> dict[str, tuple[Session, DeviceRun]]:
+    titles = numbered([session_title(session) for session in sessions])
+    return {
+        dotted(title if len(sessions) > 1 else None, label): (session, run)
+        for title, session in zip(titles, sessions, strict=True)
+        for label, run in zip(run_labels(session.runs), session.runs, strict=True)
+    }
+
+
+def _devices(labels: list[str], selector: str | None) -> list[str]:
+    """As for `run`, one or two digits are an index: the 0 of "PoCL 3.0" must not match."""
+    if selector is None or not re.fullmatch(r"[0-9]{1,2}", selector):
+        return _narrowed(labels, selector, "--device")
+    if int(selector) >= len(labels):
+        raise _miss("--device", selector, (f"{n}: {label}" for n, label in enumerate(labels)))
+    return [labels[int(selector)]]
 
 
 def _narrowed(names: list[str], part: str | None, flag: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from rich.text import Text
 
@@ -17,9 +16,8 @@ from ..core.analysis.labels import (
 )
 from ..core.analysis.summary import HeadlineFigure, headlines
 from ..core.benchmarks.registry import point_label
-from ..core.formats.load import load
 from ..core.session.model import DeviceRun, Point, Result, Session, State, Status
-from ..core.session.user_limits import load_user_limits
+from ..core.session.user_limits import UserLimits, load_user_limits, user_limits_problem
 from ..core.units import format_value
 from . import terminal
 from .result_tables import print_result
@@ -32,16 +30,17 @@ _UNFINISHED = {
 }
 
 
-def show_file(path: Path, as_json: bool, brief: bool) -> None:
-    session = load(path)
+def show_sessions(sessions: Sequence[Session], as_json: bool, brief: bool) -> None:
     if as_json:
-        print_json(_describe(session))
+        described = [_describe(session) for session in sessions]
+        print_json(described if len(described) > 1 else described[0])
         return
-    print_summary(session, brief)
-    if session.state in _UNFINISHED:
-        remedy = " `peakscope resume` finishes it." if session.settings else ""
-        terminal.out.print()
-        terminal.paragraph(_UNFINISHED[session.state] + remedy, WARNING)
+    for session in sessions:
+        print_summary(session, brief)
+        if session.state in _UNFINISHED:
+            remedy = " `peakscope resume` finishes it." if session.settings else ""
+            terminal.out.print()
+            terminal.paragraph(_UNFINISHED[session.state] + remedy, WARNING)
 
 
 def print_summary(session: Session, brief: bool = False) -> None:
@@ -57,7 +56,7 @@ def print_summary(session: Session, brief: bool = False) -> None:
     terminal.paragraph(_provenance(session), MUTED)
     for line in session.notes.splitlines():
         terminal.paragraph(line, "italic")
-    limits = load_user_limits()
+    limits = _user_limits()
     for label, run in labelled:
         facts, failures = _device_facts(label, run), list(_failures(run))
         figures = headlines(run, session.environment, limits)
@@ -83,6 +82,12 @@ def print_remarks(session: Session) -> None:
         device = f"{finding.device}: " if len(session.runs) > 1 else ""
         lead = text(f"{finding.kind.value}: ", tone)
         terminal.paragraph(device + finding.text, lead=lead, bullet=tone)
+
+
+def _user_limits() -> UserLimits:
+    if problem := user_limits_problem():
+        terminal.say(f"Warning: {problem}", WARNING)
+    return load_user_limits()
 
 
 def _was_reached(result: Result) -> bool:
@@ -137,7 +142,7 @@ def _failures(run: DeviceRun) -> Iterator[str]:
 
 
 def _describe(session: Session) -> dict[str, object]:
-    limits = load_user_limits()
+    limits = _user_limits()
     return {
         "title": session_title(session),
         "notes": session.notes,

@@ -7,6 +7,7 @@ line and the measuring process start quickly.
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from .session.hardware import DeviceInfo
     from .session.model import Session
 
-__all__ = ["PeakscopeError", "compare", "list_devices", "load", "run"]
+__all__ = ["PeakscopeError", "compare", "list_devices", "load", "load_all", "run"]
 
 
 def list_devices() -> list[DeviceInfo]:
@@ -41,6 +42,7 @@ def run(
 ) -> Session:
     """As `peakscope run`. The session is saved to `output`, or else to the library."""
     from .engine.discovery import select_devices
+    from .engine.events import Ended
     from .engine.plan import make_plan
     from .engine.run import Run
     from .session.model import Settings
@@ -56,6 +58,8 @@ def run(
     for event in measuring.events():
         if on_event:
             on_event(event)
+        if isinstance(event, Ended) and not event.saved:  # raising would lose the figures
+            warnings.warn(f"The session could not be saved to {measuring.path}.", stacklevel=2)
     return measuring.session
 
 
@@ -64,6 +68,13 @@ def load(path: str | os.PathLike[str]) -> Session:
     from .formats.load import load
 
     return load(Path(path))
+
+
+def load_all(path: str | os.PathLike[str]) -> list[Session]:
+    """As `load`, and also for a file that several sessions were exported to."""
+    from .formats.load import load_all
+
+    return load_all(Path(path))
 
 
 def compare(base: Session, *new: Session) -> Comparison:

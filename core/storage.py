@@ -1,5 +1,6 @@
 """Where Peakscope keeps its files, and how it writes them without damaging earlier ones."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -37,7 +38,18 @@ def cache_folder() -> Path:
 
 def _home() -> Path | None:
     home = os.environ.get("PEAKSCOPE_HOME")
-    return Path(home).expanduser().absolute() if home else None
+    return expand_home(home).absolute() if home else None
+
+
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    """For the ~ that shells leave alone, as in `--output=~/x.json`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def is_pipe(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_fifo()
+    return False
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -98,18 +110,33 @@ def _remove_abandoned(folder: Path) -> None:
 
 
 def _cannot_write(path: Path, error: OSError) -> PeakscopeError:
-    cause = error.strerror or str(error)
-    return PeakscopeError(f"Cannot write {path}: {cause}. Free some space or choose another place.")
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    remedy = "Free some space" if is_full else "Check the folder and its permissions"
+    return PeakscopeError(
+        f"Cannot write {path}: {error.strerror or error}. {remedy}, or choose another place."
+    )
+
+
+def read_setting(path: Path, shape: type[T]) -> T | None:
+    """None if there is no such file. What the user chose cannot be rebuilt, so damage raises."""
+    try:
+        if not path.is_file():
+            return None
+        if path.stat().st_size > _MAX_STATE_BYTES:
+            raise ValueError("it is far too large")
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise PeakscopeError(
+            f"The settings file {path} cannot be read ({cause}). Repair or delete it."
+        ) from error
 
 
 def read_cache(path: Path, shape: type[T]) -> T | None:
     """The cached value, or None if it is missing or damaged, so that the caller rebuilds it."""
-    try:
-        if path.stat().st_size > _MAX_STATE_BYTES:
-            return None
-        return msgspec.json.decode(path.read_bytes(), type=shape)
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError):
-        return None
+    with suppress(PeakscopeError):
+        return read_setting(path, shape)
+    return None
 
 
 def write_cache(path: Path, value: object) -> None:

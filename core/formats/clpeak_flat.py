@@ -1,6 +1,6 @@
 """clpeak's format 2 as a flat list of readings, which its CSV and its JSON share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -58,16 +58,19 @@ def collect(
 
 def read_csv(table: NamedTable, origin: str) -> Session:
     collector = ClpeakCollector(origin)
-    entries = []
-    for row in table.rows(collector, numeric=("value",)):
+    return collect(collector, _entries(table, collector), {})
+
+
+def _entries(table: NamedTable, collector: ClpeakCollector) -> Iterator[FlatEntry]:
+    for row in table.rows(collector, numeric=("value",), identity=FlatDevice.__struct_fields__):
         cells = {name: row.cells.get(name, "").strip() for name in FlatEntry.__struct_fields__}
         version = row.cells.get("format_version", "2").strip()
         if not (version[:1].isdigit() and cells["test"]):
             collector.unread(row.line, row.text)
             continue
-        check_format_version(version.replace(",", ".").removesuffix(".0"), ("2",), origin)
+        version = version.replace(",", ".").removesuffix(".0")
+        check_format_version(version, ("2",), collector.origin)
         value = row.numbers["value"]
         entry = FlatEntry(**cells)
         entry.value = entry.value if value is None else value
-        entries.append(entry)
-    return collect(collector, entries, {})
+        yield entry

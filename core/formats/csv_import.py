@@ -26,7 +26,7 @@ class _Cells(dict[str, str]):
 def read(table: NamedTable, origin: str) -> Session:
     collector = Collector(origin, "CSV")
     runs: dict[tuple[str, ...], tuple[Draft, _Cells]] = {}
-    for row in table.rows(collector, numeric=("x", "value")):
+    for row in table.rows(collector, numeric=("x", "value"), identity=_RUN_COLUMNS):
         cells = _Cells({name: plain_text(cell) for name, cell in row.cells.items()})
         point = _point(row, cells)
         if point is None:

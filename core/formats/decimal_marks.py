@@ -11,6 +11,8 @@ from .foreign_units import parse_number
 Cell = tuple[int, str]
 
 _SPACES = " '’\xa0\u202f"
+# Cells that differ only in these digits give the same evidence.
+_SHAPE = str.maketrans("23456789", "11111111")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
@@ -59,12 +61,14 @@ def decimal_marks(columns: list[list[Cell]], delimiter: str, origin: str) -> lis
 def _evidence(column: Iterable[Cell]) -> dict[str, Cell]:
     """The first cell that needs each mark and, under "", the first that either mark can read."""
     found: dict[str, Cell] = {}
+    shapes = set()
     for cell in column:
-        if "." in cell[1] or "," in cell[1]:
+        if ("." in cell[1] or "," in cell[1]) and cell[1].translate(_SHAPE) not in shapes:
             with_point, with_comma = read_number(cell[1], "."), read_number(cell[1], ",")
             if with_point is not None or with_comma is not None:
                 mark = "." if with_comma is None else "," if with_point is None else ""
                 found.setdefault(mark, cell)
+                shapes.add(cell[1].translate(_SHAPE))
     return found
 
 

@@ -65,11 +65,20 @@ class NamedTable:
     # Whether someone lined the columns up with spaces, which are then no part of a cell.
     padded: bool
 
-    def rows(self, collector: Collector, numeric: Sequence[str]) -> Iterator[Row]:
-        """The rows that fit the header. The others are reported to `collector`."""
+    def rows(
+        self, collector: Collector, numeric: Sequence[str], identity: Sequence[str] = ()
+    ) -> Iterator[Row]:
+        """The rows that fit the header. The others are reported to `collector`.
+
+        The `identity` columns tell devices apart. Without any, each row is a device.
+        """
         origin = collector.origin
         limits.check(sum(map(bool, self.lines)) - 1, limits.MAX_POINTS, "rows", origin)
-        rows = list(self._fitting_rows(collector))
+        rows, devices = [], set()
+        for line, cells in self._fitting_rows(collector):
+            rows.append((line, cells))
+            devices.add(tuple(map(cells.get, identity)) or line)
+            limits.check(len(devices), limits.MAX_DEVICES, "devices", origin)
         columns = [[(line, cells.get(name, "")) for line, cells in rows] for name in numeric]
         marks = decimal_marks(columns, self.delimiter, origin)
         for line, cells in rows:
@@ -83,7 +92,7 @@ class NamedTable:
         width = max(index for index, name in enumerate(self.names) if name) + 1
         last_is_short = False
         for line, cells in split_rows(self.lines, self.delimiter):
-            if line <= self.header_line or _names(cells) == self.names:
+            if line <= self.header_line or self._repeats_header(cells):
                 continue
             if len(cells) >= width and not "".join(cells[width:]).strip():
                 last_is_short = False
@@ -94,6 +103,10 @@ class NamedTable:
                 collector.unread(line, self.lines[line - 1], f"does not have {width} cells")
         if last_is_short:
             collector.cut_off()
+
+    def _repeats_header(self, cells: list[str]) -> bool:
+        # The first cell settles it for nearly every row, at a fraction of the cost.
+        return _names(cells[:1]) == self.names[:1] and _names(cells) == self.names
 
 
 def find_named_table(text: str, required: Sequence[str], origin: str) -> NamedTable | None:

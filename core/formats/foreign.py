@@ -31,7 +31,7 @@ _LOGS = {
 }
 
 
-def read_text(text: str, origin: str) -> Session:
+def read_text(text: str, origin: str) -> list[Session]:
     if "\0" in text:
         raise PeakscopeError(
             f"{origin} is a binary file, not a result. If it is a workbook, or UTF-16 text "
@@ -39,25 +39,29 @@ def read_text(text: str, origin: str) -> Session:
         )
     if not text or text.isspace():
         raise PeakscopeError(f"{origin} is empty. Choose another file, or run the tool again.")
-    limits.check(text.count("\x1b"), limits.MAX_CONTAINERS, "escape codes", origin)
+    limits.check(text.count("\x1b"), limits.MAX_ESCAPES, "escape codes", origin)
     limits.check(max(map(text.count, "\r\n")), limits.MAX_LINES, "lines", origin)
-    session = _read_by_content(without_escape_codes(text), origin)
+    sessions = _read_by_content(without_escape_codes(text), origin)
     if "\ufffd" in text:
-        session.warnings.append(
+        sessions[0].warnings.append(
             "Some characters are not valid UTF-8 and show as �. Save the file as UTF-8."
         )
-    return session
+    return sessions
 
 
-def _read_by_content(text: str, origin: str) -> Session:
+def _read_by_content(text: str, origin: str) -> list[Session]:
     # Known headers come first, as the names in such a table may look like anything.
     for columns, read_named in _NAMED_TABLES:
         if named := find_named_table(text, columns, origin):
-            return read_named(named, origin)
+            return [read_named(named, origin)]
     if json_text.SIGNATURE.search(text) or json_text.OPENING.match(text):
         return json_text.read(text, origin)
     if clpeak_xml.SIGNATURE.search(text):
-        return clpeak_xml.read(text, origin)
+        return [clpeak_xml.read(text, origin)]
+    return [_read_log_or_table(text, origin)]
+
+
+def _read_log_or_table(text: str, origin: str) -> Session:
     lines = table_lines(text, origin)
     tools = [tool for tool, (signature, _) in _LOGS.items() if signature.search(text, 0, _LOG_SPAN)]
     if len(tools) > 1:

@@ -17,8 +17,10 @@ MAX_DEPTH = 32
 # JSON values or table cells, and JSON objects and arrays. These bound the parsers' memory.
 MAX_VALUES = 3_000_000
 MAX_CONTAINERS = 1_000_000
+# Of a terminal, or in JSON strings.
+MAX_ESCAPES = 1_000_000
 
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
 
@@ -40,11 +42,15 @@ def check_size(size: int, limit: int, origin: str) -> None:
 
 def check_json(content: bytes, origin: str) -> None:
     """Bounds what decoding `content` can build, without decoding it."""
-    check(content.count(b","), MAX_VALUES, "values", origin)
-    brackets = sum(map(content.count, (b"[", b"]", b"{", b"}")))
-    check(brackets // 2, MAX_CONTAINERS, "objects and lists", origin)
-    unescaped = content.replace(b"\\\\", b"").replace(b'\\"', b"")
+    if b"\\" in content:
+        check(content.count(b"\\"), MAX_ESCAPES, "escape codes", origin)
+        content = content.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = content.translate(_DEPTH_STEPS, _NOT_STRUCTURE)
+    # A value has at most four quotes, with those of its key.
+    commas, quotes = marks.count(b","), marks.count(b'"')
+    check(max(commas, quotes // 4), MAX_VALUES, "values", origin)
+    check((len(marks) - commas - quotes) // 2, MAX_CONTAINERS, "objects and lists", origin)
     # Dropping adjacent quotes leaves every bracket inside or outside a string as it was.
-    marks = unescaped.translate(_DEPTH_STEPS, _NOT_STRUCTURE).replace(b'""', b"")
+    marks = marks.translate(None, b",").replace(b'""', b"")
     steps = array("b", b"".join(marks.split(b'"')[::2]))
     check(max(accumulate(steps), default=0), MAX_DEPTH, "levels of nesting", origin)

@@ -8,7 +8,7 @@ from ..errors import PeakscopeError
 from ..session.model import Session
 from . import clpeak_json
 from . import input_limits as limits
-from .sessions import read_session
+from .sessions import read_sessions
 
 SIGNATURE = re.compile(r'"format_version"\s{0,9}:|"format"\s{0,9}:\s{0,9}"peakscope-session"')
 
@@ -16,12 +16,12 @@ SIGNATURE = re.compile(r'"format_version"\s{0,9}:|"format"\s{0,9}:\s{0,9}"peaksc
 OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"])')
 
 _QUOTE_MARKS = re.compile(r"^(?: *+>)++", re.MULTILINE)
-_START = re.compile(r'\{\s{0,99}"')
+_START = re.compile(r'(?:\[\s{0,99})?\{\s{0,99}"')
 # What a C++ stream writes for a rate with no time behind it.
 _BARE_INFINITY = re.compile(r'("value":\s?)(-?(?:inf|nan))\b')
 
 
-def read(text: str, origin: str) -> Session:
+def read(text: str, origin: str) -> list[Session]:
     text = _QUOTE_MARKS.sub("", text)
     found = _START.search(text)
     start = found.start() if found and not OPENING.match(text) else len(text) - len(text.lstrip())
@@ -43,12 +43,14 @@ def read(text: str, origin: str) -> Session:
         raise PeakscopeError(
             f"{origin} is JSON that is cut off or damaged ({cause}). Get a whole copy of the file."
         ) from error
-    if SIGNATURE.search(body, 0 if isinstance(document, list) else end):
+    first = document[0] if isinstance(document, list) and document else document
+    is_ours = isinstance(first, dict) and "format" in first
+    if SIGNATURE.search(body, 0 if isinstance(document, list) and not is_ours else end):
         raise PeakscopeError(f"{origin} holds several JSON documents. Open them one at a time.")
-    if isinstance(document, dict) and "format" in document:
-        return read_session(body[:end].encode(errors="replace"), origin)
+    if is_ours:
+        return read_sessions(body[:end].encode(errors="replace"), origin)
     if isinstance(document, dict) and "format_version" in document:
-        return clpeak_json.read(document, origin)
+        return [clpeak_json.read(document, origin)]
     raise PeakscopeError(
         f"{origin} is JSON, but not a Peakscope session or a clpeak result. Choose another file."
     )

@@ -1,41 +1,62 @@
-"""Opens a session or another tool's result, told apart by content. See docs/importing.md."""
+"""Opens sessions and other tools' results, told apart by content. See docs/importing.md.
+
+Every failure is a `PeakscopeError` that names the input and the cause.
+"""
 
 import re
 from pathlib import Path
 
+from ..errors import PeakscopeError
 from ..session.file import FORMAT_NAME
 from ..session.model import Session
-from .input_limits import MAX_TEXT_BYTES, check_size
+from .input_limits import MAX_SESSION_BYTES, MAX_TEXT_BYTES, check_size
 from .reading import decode, read_bytes
-from .sessions import read_session, without_placeholder_date
+from .sessions import read_sessions, without_placeholder_date
 
 # As Peakscope writes it. A session that was edited or pasted takes the way of any other text.
-_OUR_OWN_START = re.compile(rb'\s*\{\s*"format"\s*:\s*"%b"' % FORMAT_NAME.encode())
+_OUR_OWN_START = re.compile(rb'\s*+\[?\s*+\{\s*+"format"\s*+:\s*+"%b"' % FORMAT_NAME.encode())
+
+
+def load_all(path: Path) -> list[Session]:
+    """One session, unless several were exported to this file."""
+    return sessions_in(read_bytes(path), str(path), path.name)
 
 
 def load(path: Path) -> Session:
-    """Raises `PeakscopeError`, naming the file and the cause, if it cannot be opened."""
-    content, origin = read_bytes(path), str(path)
-    if _OUR_OWN_START.match(content):
-        return read_session(content, origin)
-    check_size(len(content), MAX_TEXT_BYTES, origin)
-    text = decode(content)
-    session = _read_text(text, origin)
-    if session.imported and not session.name and FORMAT_NAME not in text:
-        session.name = _encodable(path.name)
-    return session
+    """Refuses a file of several, so that saving the session back cannot lose the others."""
+    return _only(load_all(path), str(path))
 
 
 def load_text(text: str, origin: str) -> Session:
-    """`origin`, such as a path or "The pasted text", names the input in messages."""
-    check_size(len(text), MAX_TEXT_BYTES, origin)
-    return _read_text(_encodable(text), origin)
+    return _only(sessions_in(text, origin), origin)
 
 
-def _read_text(text: str, origin: str) -> Session:
+def sessions_in(content: bytes | str, origin: str, name: str = "") -> list[Session]:
+    """`origin`, such as a path or "The pasted text", stands for the input in messages.
+
+    Another tool's result that has no name of its own gets `name`.
+    """
+    if isinstance(content, bytes) and _OUR_OWN_START.match(content):
+        check_size(len(content), MAX_SESSION_BYTES, origin)
+        return read_sessions(content, origin)
+    check_size(len(content), MAX_TEXT_BYTES, origin)
     from .foreign import read_text  # opening a session need not pay for importing every reader
 
-    return without_placeholder_date(read_text(text, origin))
+    text = decode(content) if isinstance(content, bytes) else _encodable(content)
+    sessions = read_text(text, origin)
+    for session in sessions:
+        if session.imported and not session.name and FORMAT_NAME not in text:
+            session.name = _encodable(name)
+    return [without_placeholder_date(session) for session in sessions]
+
+
+def _only(sessions: list[Session], origin: str) -> Session:
+    if len(sessions) > 1:
+        raise PeakscopeError(
+            f"{origin} holds {len(sessions)} sessions where one is needed. Use a session's own "
+            "file, or open this one in the window and keep its sessions in the library."
+        )
+    return sessions[0]
 
 
 def _encodable(text: str) -> str:

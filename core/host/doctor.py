@@ -13,6 +13,7 @@ from pathlib import Path
 from ..analysis.labels import device_name, runtime_name
 from ..engine.discovery import Discovery
 from ..engine.drivers import driver_files
+from ..session.user_limits import user_limits_problem
 from ..storage import cache_folder, library_folder, settings_folder
 from ..version import VERSION
 from . import prerequisites
@@ -93,6 +94,8 @@ def _problems(discovery: Discovery) -> Section:
     problems = list(discovery.problems)
     if missing := prerequisites.missing_qt_libraries(on_screen=True):
         problems.append(prerequisites.explain_missing("The window", missing))
+    if problem := user_limits_problem():
+        problems.append(problem)
     return Section("Problems", tuple("\n".join(problems).splitlines()), is_problem=True)
 
 

@@ -1,5 +1,7 @@
-"""The session file: versioned JSON, written atomically."""
+"""The session file: versioned JSON, written atomically. Several sessions are an array of them."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -11,6 +13,9 @@ from .model import Session
 FORMAT_NAME = "peakscope-session"
 FORMAT_VERSION = 1
 SUFFIX = ".peakscope.json"
+
+_ARRAY = re.compile(rb"\s*\[")
+_DAMAGE = (msgspec.DecodeError, ValueError, RecursionError)
 
 
 class _Header(msgspec.Struct):
@@ -26,7 +31,12 @@ def encode_session(session: Session) -> bytes:
     return msgspec.json.encode(_File(FORMAT_NAME, FORMAT_VERSION, session)) + b"\n"
 
 
-def decode_session(content: bytes | str, origin: str) -> Session:
+def encode_sessions(sessions: Sequence[Session]) -> bytes:
+    files = [encode_session(session) for session in sessions]
+    return files[0] if len(files) == 1 else b"[\n" + b",\n".join(map(bytes.strip, files)) + b"\n]\n"
+
+
+def decode_session(content: bytes | str | msgspec.Raw, origin: str) -> Session:
     """`origin` names the file in error messages."""
     try:
         header = msgspec.json.decode(content, type=_Header)
@@ -38,10 +48,27 @@ def decode_session(content: bytes | str, origin: str) -> Session:
                 f"version {FORMAT_VERSION}. Update Peakscope to open it."
             )
         return msgspec.json.decode(content, type=_File).session
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise PeakscopeError(
-            f"{origin} is a damaged session ({error}). Restore it from a copy, or run again."
-        ) from error
+    except _DAMAGE as error:
+        raise _damaged(origin, error) from error
+
+
+def decode_sessions(content: bytes, origin: str) -> list[Session]:
+    if not _ARRAY.match(content):
+        return [decode_session(content, origin)]
+    try:
+        files = msgspec.json.decode(content, type=list[msgspec.Raw])
+    except _DAMAGE as error:
+        raise _damaged(origin, error) from error
+    return [
+        decode_session(file, f"Item {number} of {origin}")
+        for number, file in enumerate(files, start=1)
+    ]
+
+
+def _damaged(origin: str, error: Exception) -> PeakscopeError:
+    return PeakscopeError(
+        f"{origin} is a damaged session ({error}). Restore it from a copy, or run again."
+    )
 
 
 def save_session(session: Session, path: Path) -> None:

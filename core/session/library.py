@@ -11,7 +11,7 @@ import msgspec
 
 from ..errors import PeakscopeError
 from ..formats.load import load
-from ..storage import library_folder, read_cache, write_atomically
+from ..storage import library_folder, read_cache, read_setting, write_atomically
 from .file import SUFFIX, save_session
 from .library_index import Damaged, Entry, EntryFigure, EntryRun, Listing, Progress, list_folder
 from .model import Session
@@ -31,7 +31,12 @@ class Library:
 
     def entries(self, progress: Progress | None = None) -> Listing:
         """`progress(done, total)` is called before each file that the index has to read."""
-        return list_folder(self.folder, progress)
+        listing = list_folder(self.folder, progress)
+        try:
+            read_setting(self._baseline_file, str)
+        except PeakscopeError as error:
+            listing.damaged.append(Damaged(self._baseline_file, f"No baseline is pinned. {error}"))
+        return listing
 
     def load(self, path: Path) -> Session:
         return load(path)

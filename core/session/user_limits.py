@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from ..errors import PeakscopeError
-from ..storage import read_cache, settings_folder, write_atomically
+from ..storage import read_cache, read_setting, settings_folder, write_atomically
 from .hardware import DeviceInfo
 
 # Device name → test id → the limit, in the unit of that test.
@@ -14,7 +14,7 @@ UserLimits = dict[str, dict[str, float]]
 
 
 def load_user_limits() -> UserLimits:
-    """Empty if the file is missing or damaged."""
+    """Empty if the file is missing, or damaged as `user_limits_problem` tells."""
     stored = read_cache(_path(), UserLimits) or {}
     return {
         device: {test: value for test, value in limits.items() if value > 0}
@@ -22,10 +22,19 @@ def load_user_limits() -> UserLimits:
     }
 
 
+def user_limits_problem() -> str | None:
+    try:
+        read_setting(_path(), UserLimits)
+    except PeakscopeError as error:
+        return f"The limits that you typed in are not used. {error}"
+    return None
+
+
 def save_user_limit(device: DeviceInfo, test: str, value: float | None) -> UserLimits:
     """Sets one limit, or removes it if `value` is None. Returns all limits as they now stand."""
     if value is not None and not (math.isfinite(value) and value > 0):
         raise PeakscopeError(f"{value:g} is no limit. Give a number above zero.")
+    read_setting(_path(), UserLimits)  # a damaged file may be repairable, so it is not replaced
     limits = load_user_limits()
     of_device = limits.setdefault(device.name, {})
     if value is None:

@@ -6,13 +6,14 @@ import re
 import signal
 import subprocess
 from contextlib import suppress
+from functools import partial
+from unittest.mock import Mock
 
 import pytest
 
 from peakscope.core.errors import PeakscopeError
 from peakscope.core.formats.load import load
-from peakscope.core.session.file import save_session
-from peakscope.core.session.model import Result, State, Status
+from peakscope.core.session.model import State, Status
 from support.command import (
     COMMAND,
     SMALL,
@@ -94,13 +95,27 @@ def test_ctrl_c_on_a_terminal_keeps_results_and_resume_finishes(tmp_path):
     assert "nothing to resume" in in_process("resume", path).stderr
 
 
-def test_resume_takes_up_the_tests_of_a_device_that_was_given_up(tmp_path):
+@linux_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_other_signals_stop_as_cleanly(tmp_path, name):
     path = tmp_path / "run.json"
-    in_process("run", "--test", "launch", *SMALL, "-o", path)
-    session = load(path)
-    session.runs[0].results = [Result(test="launch", finished=False)]
-    save_session(session, path)
-    assert session.state is State.COMPLETE
+    command = [*COMMAND, "run", "--test", "sustained", *SMALL, "-o", path]
+    # Under nohup the tests themselves ignore SIGHUP, and the command would keep that.
+    heeding = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heeding) as process:
+        next(line for line in process.stderr if b"starting" in line)
+        process.send_signal(getattr(signal, name))
+        process.communicate()
+    assert (process.returncode, load(path).state) == (130, State.STOPPED)
+
+
+def test_a_device_that_is_given_up_can_be_resumed(tmp_path, monkeypatch):
+    path = tmp_path / "run.json"
+    with monkeypatch.context() as broken:
+        broken.setattr("peakscope.core.engine.supervisor.Child", Mock(side_effect=OSError))
+        given_up = in_process("run", "--test", "launch", *SMALL, "-o", path)
+    assert given_up.returncode == 1
+    assert "peakscope resume" in given_up.stderr
     assert in_process("resume", path).returncode == 0
     assert any(values(load(path), "launch"))
 

@@ -36,6 +36,40 @@ def test_version_loads_nothing_heavy():
     assert not any(name in done.stderr for name in ("numpy", "PySide6", "pyopencl", "scipy"))
 
 
+def test_a_bad_file_is_refused_before_anything_heavy_loads(tmp_path):
+    (tmp_path / "deep.json").write_text("[" * 40)
+    done = in_subprocess("show", tmp_path / "deep.json", PYTHONPROFILEIMPORTTIME=1)
+    assert "levels of nesting" in done.stderr
+    assert not any(f" {name}\n" in done.stderr for name in ("numpy", "rich.console"))
+
+
+def test_help_is_a_command_too():
+    assert "--fail-on-regression" in in_process("help", "compare").stdout
+
+
+@linux_only
+def test_results_can_be_piped_in_but_a_growing_session_cannot_be_piped_out(base, tmp_path):
+    reading, writing = os.pipe()
+    os.write(writing, base.read_bytes())
+    os.close(writing)
+    done = subprocess.run(
+        [*COMMAND, "export", "-", f"/dev/fd/{reading}", "-o", "-"],
+        input=b"N,speed [GFLOPS]\n1,2\n",
+        pass_fds=[reading],
+        capture_output=True,
+    )
+    os.close(reading)
+    assert [row["value"] for row in csv_rows(done.stdout.decode())][:2] == ["2", "801"]
+    os.mkfifo(tmp_path / "pipe")
+    assert "is a pipe" in in_process("run", "-o", tmp_path / "pipe").stderr
+
+
+def test_a_home_under_an_unknown_user_is_an_ordinary_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PEAKSCOPE_HOME", "~no-such-user/results")
+    assert in_process("library").returncode == 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
@@ -47,6 +81,8 @@ def test_version_loads_nothing_heavy():
         (["run", "-o", "base.json/inside.csv"], "inside.csv"),
         (["run", "-o", "."], "folder"),
         (["run", "-o", "new/"], "folder"),
+        (["run", "-o", ""], "empty"),
+        (["experiment", "-t", "nothing", "-t", "launch", "--vary", "rounds=1,2"], "'nothing'"),
         (["experiment", "--test", "launch", "--arm", "rounds=2"], "two or more"),
         (["resume", "base.json"], "no run to resume"),
         (["compare", "base.json"], "nothing to compare"),

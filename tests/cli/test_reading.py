@@ -5,8 +5,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from peakscope import core
 from peakscope.core.benchmarks.registry import benchmark_infos
-from peakscope.core.session.model import KernelReport, Point, Result, State, Status, Trial
+from peakscope.core.session.model import KernelReport, Point, Result, Settings, State, Status, Trial
 from peakscope.core.session.user_limits import save_user_limit
 from support.command import GPU, csv_rows, in_process, measured, session_file, widths
 
@@ -56,13 +57,28 @@ def test_show_gives_reasons_warnings_and_the_state(tmp_path):
     result = widths()
     result.put(Point(x=16, unit="GFLOPS", status=Status.FAILED, reason="The answer was wrong."))
     path = session_file(
-        tmp_path / "s.json", result, warnings=["Disturbed."], state=State.INCOMPLETE
+        tmp_path / "s.json",
+        result,
+        warnings=["Disturbed."],
+        state=State.INCOMPLETE,
+        settings=Settings(),
     )
     shown = in_process("show", path)
     assert shown.returncode == 0
     assert "failed (float16): The answer was wrong." in shown.stdout
     assert "Disturbed." in shown.stdout
-    assert "incomplete" in shown.stdout
+    assert "`peakscope resume` finishes it" in line_with("is incomplete", shown.stdout)
+
+
+def test_damaged_limits_are_named_and_never_overwritten(base, home):
+    save_user_limit(GPU, "compute.fp32", 1020.0)
+    (home / "limits.json").write_text(damaged := (home / "limits.json").read_text()[:-3])
+    shown = in_process("show", base)
+    assert shown.returncode == 0
+    assert "limits.json cannot be read (Input data was truncated)" in shown.stderr
+    with pytest.raises(core.PeakscopeError, match=r"limits\.json"):
+        save_user_limit(GPU, "memory.read", 5.0)
+    assert (home / "limits.json").read_text() == damaged
 
 
 def test_findings_have_the_keys_of_the_contract(tmp_path):
@@ -163,6 +179,18 @@ def test_export_writes_each_text_format(base, tmp_path, suffix):
     target = tmp_path / f"out.{suffix}"
     assert in_process("export", base, "-o", target).returncode == 0
     assert "816" in target.read_text(encoding="utf-8")
+
+
+def test_sessions_exported_together_open_again(base, tmp_path):
+    new, both = session_file(tmp_path / "new.json", widths(0.5)), tmp_path / "both.json"
+    assert in_process("export", base, new, "-o", both).returncode == 0
+    assert core.load_all(both) == [core.load(base), core.load(new)]
+    assert in_process("compare", both).stdout == in_process("compare", base, new).stdout != ""
+    assert all(figure in in_process("show", both).stdout for figure in ("802 G", "401 G"))
+    assert len(json.loads(in_process("show", both, "--json").stdout)) == 2
+    first = in_process("inspect", both, "--test", "compute.fp32", "--device", "0", "--json")
+    assert [point["value"] for point in json.loads(first.stdout)["points"]] == [816]
+    assert "2 sessions" in in_process("resume", both).stderr
 
 
 def test_export_does_not_overwrite_its_input(tmp_path):

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import time
 
+import msgspec
 import psutil
 import pytest
 
 from peakscope import core
+from peakscope.core.engine.messages import ListDevices
 from peakscope.core.session.model import State, Status
 from support.measuring import SMALL, cpu
 
@@ -49,6 +51,14 @@ def test_finished_tests_survive_and_even_a_hung_worker_dies(tmp_path):
     session = core.load(path)
     assert session.state is State.INCOMPLETE
     assert [point.status for point in session.runs[0].results[0].points] == [Status.OK] * 5
+
+
+def test_a_worker_ends_with_its_input():
+    """That is all that tells it on macOS, or if the application died while it was starting."""
+    command = [sys.executable, "-m", "peakscope.core.engine.worker", str(os.getpid())]
+    request = msgspec.json.encode(ListDevices("")) + b"\n"
+    ended = subprocess.run(command, input=request, capture_output=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (1, b"", b"")
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "1"))))

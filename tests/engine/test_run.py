@@ -1,5 +1,6 @@
 """Whole runs in a real measuring process, and what becomes of them when it dies."""
 
+import os
 import signal
 import sys
 
@@ -14,6 +15,7 @@ from peakscope.core.engine.events import (
     Phase,
     PointMeasured,
     Progress,
+    ResultFinished,
     SaveFailed,
     Warned,
     apply,
@@ -40,6 +42,8 @@ def test_the_events_the_session_and_the_file_agree():
     for event in run.events():
         events.append(event)
         apply(mirror, event)
+        if isinstance(event, ResultFinished):  # a kill at any later moment cannot lose it
+            assert core.load(run.path).runs[0].result(event.test).finished
 
     assert mirror == run.session == core.load(run.path)
     assert events[-1] == Ended(State.COMPLETE, run.session.seconds, saved=True)
@@ -148,7 +152,7 @@ def test_a_missing_linker_is_named_when_pocl_dies(monkeypatch):
     assert all("Install binutils." in p.reason for p in run.session.runs[0].results[0].points)
 
 
-def test_two_runs_at_once_warn_of_each_other():
+def test_two_runs_at_once_warn_of_each_other(home):
     first, second = (Run(small_plan("launch")) for _ in range(2))
     waiting = first.events()
     next(waiting)
@@ -158,6 +162,7 @@ def test_two_runs_at_once_warn_of_each_other():
     assert first.path != second.path
     assert core.load(first.path).state is core.load(second.path).state is State.COMPLETE
 
+    (home / "cache" / "running" / f"{os.getpid()}_0_0").touch()  # as a killed run leaves it
     alone = Run(small_plan("launch"))
     list(alone.events())
     assert alone.session.warnings == []
@@ -190,6 +195,10 @@ def test_a_failed_save_is_told_once_and_loses_nothing(monkeypatch):
     ]
     assert not events[-1].saved
     assert statuses(run.session.runs[0].results[0]) == [Status.OK] * 3
+
+    monkeypatch.setattr(core, "list_devices", lambda: [cpu()])
+    with pytest.warns(UserWarning, match="could not be saved"):
+        assert core.run(tests="launch", options=SMALL).state is State.COMPLETE
 
 
 def test_the_python_api(tmp_path):

@@ -42,6 +42,18 @@ def test_a_refused_allocation_is_halved(monkeypatch):
     assert "cache" in point.details["note"]
 
 
+def test_an_allocation_that_is_always_refused_is_a_reason(monkeypatch):
+    allocate = Device.buffer
+
+    def stingy(self, size):
+        return cl.Buffer(self.context, 1, 2**60) if size > 4096 else allocate(self, size)
+
+    monkeypatch.setattr(Device, "buffer", stingy)
+    [point] = points_of("memory.read", FLOAT16)
+    assert point.status is Status.FAILED
+    assert "ran out of memory" in point.reason
+
+
 def test_little_free_host_memory_shrinks_the_buffer(monkeypatch):
     monkeypatch.setattr(workbench, "free_memory", lambda: 5 * MIB)
     assert points_of("memory.read", FLOAT16)[0].details["working set"] == "2 MiB"

@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from peakscope.core.errors import PeakscopeError
-from peakscope.core.formats import input_limits as limits
 from peakscope.core.formats.csv_export import to_csv
-from peakscope.core.formats.load import load
-from peakscope.core.session.file import decode_session, encode_session
+from peakscope.core.formats.load import load, load_all
+from peakscope.core.session.file import decode_session, encode_session, encode_sessions
 from peakscope.core.session.library import Library
 from peakscope.core.storage import write_atomically
 from support.foreign import CLPEAK_1, CLPEAK_2_FORMS, SAMPLES, figures, read
@@ -43,6 +42,13 @@ def test_every_format_survives_handling(form, tmp_path):
         assert (name, session.runs, session.warnings) == (name, read(text).runs, [])
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_several_sessions_in_one_file_open_whole(form, tmp_path):
+    sessions = [read(CLPEAK_1), read(CLPEAK_2_FORMS["json4"])]
+    (tmp_path / "both.json").write_bytes(FORMS[form](encode_sessions(sessions).decode()))
+    assert load_all(tmp_path / "both.json") == sessions
+
+
 def test_an_import_is_named_after_its_file_and_identified_by_its_content(tmp_path):
     path = tmp_path / "before.log"
     path.write_bytes(b"caf\xe9\n" + CLPEAK_1.encode())
@@ -68,6 +74,7 @@ def test_a_placeholder_date_is_unknown(date):
 
 
 OURS = '{"format":"peakscope-session","version":1,"session":'
+COLUMNS = "device;test;series;x;value;unit;status\n"
 BAD = {
     "is empty": " \n",
     "binary": "PK\x03\x04\0\0",
@@ -81,7 +88,10 @@ BAD = {
     "XML that is damaged": '<!DOCTYPE c [<!ENTITY e "x">]><clpeak os="&e;"></clpeak>',
     "several XML": CLPEAK_2_FORMS["xml"] * 2,
     "several JSON": CLPEAK_2_FORMS["json2"] * 2,
-    "holds several JSON documents": f"[{SESSION},{SESSION}]",
+    "holds several JSON documents": f"[{CLPEAK_2_FORMS['json2']},{CLPEAK_2_FORMS['json2']}]",
+    "2 sessions where one is needed": f"[{SESSION},{SESSION}]",
+    "Item 2 of .* damaged": f"[{SESSION},7]",
+    "is a damaged session .Input data was truncated": f"[{SESSION},{SESSION[:200]}",
     "JSON that is cut off": CLPEAK_2_FORMS["json2"][:300],
     "damaged clpeak JSON": '{"format_version": 2, "entries": 7}',
     "levels of nesting": OURS + "[" * 40,
@@ -91,6 +101,15 @@ BAD = {
     "100,000 elements": '<clpeak os="">' + "<a/>" * 100_001,
     "objects and lists": OURS + "[]" * 1_000_001,
     "3,000,000 values": OURS + "," * 3_000_001,
+    "than 3,000,000 values": OURS + '""' * 6_000_002,
+    "1,000,000 escape codes": OURS + "\\" * 1_000_001,
+    "than 1,000,000 escape codes": "\x1b" * 1_000_001,
+    "3,000,000 cells": ";" * 3_000_001,
+    "1,000,000 attributes": '<clpeak os="' + "=" * 1_000_001,
+    "100,000 rows": COLUMNS + "a\n" * 100_001,
+    # These two would be refused as damaged if they were read before being counted.
+    "than 1,000 devices": OURS + '{"device":{' * 1001,
+    "more than 1,000 devices": COLUMNS + "".join(f"{n};t;;;1.234;s;ok\n" for n in range(1001)),
     "200,000 lines": "a\n" * 200_001,
     "20,000 lines": CLPEAK_1 + "\n" * 20_000,
     "on one line": "a" * 100_001,
@@ -108,11 +127,11 @@ def test_a_bad_file_is_refused_by_name_and_cause(cause, tmp_path):
     assert str(path) in str(refusal.value)
 
 
-@pytest.mark.parametrize("limit", [limits.MAX_TEXT_BYTES, limits.MAX_SESSION_BYTES])
-def test_a_file_past_the_size_limit(limit, tmp_path):
+@pytest.mark.parametrize("mib", [16, 64])
+def test_a_file_past_the_size_limit(mib, tmp_path):
     with (tmp_path / "big").open("wb") as file:
-        file.truncate(limit + 1)
-    with pytest.raises(PeakscopeError, match=f"larger than {limit // 2**20} MiB"):
+        file.truncate(mib * 2**20 + 1)
+    with pytest.raises(PeakscopeError, match=f"larger than {mib} MiB"):
         load(tmp_path / "big")
 
 

@@ -67,6 +67,22 @@ def test_a_gpu_without_a_device_gets_advice(monkeypatch, card, library, advice):
     assert advice in said
 
 
+def test_no_device_at_all_gets_the_loader_and_what_to_install(monkeypatch):
+    monkeypatch.setattr("platform.freedesktop_os_release", lambda: {"ID": "debian"})
+    monkeypatch.setattr(doctor, "graphics_cards", list)
+    said = problems(Discovery())
+    assert "apt-get install pocl-opencl-icd" in said
+    assert "shows on the PCI bus" in said or "WSL" in said
+    [loader] = [s for s in doctor.diagnose(Discovery()) if s.title == "OpenCL loader"]
+    assert "libOpenCL" in loader.lines[0]
+
+
+def test_a_damaged_settings_file_is_a_problem(home):
+    home.mkdir()
+    (home / "limits.json").write_text("[]")
+    assert "limits.json cannot be read (Expected `object`" in problems(Discovery(devices=[CPU]))
+
+
 def test_a_culprit_driver_is_a_problem_and_an_empty_platform_is_not():
     found = Discovery([CPU], ["PoCL (3)", "rusticl (OpenCL 3.0)"], ["bad.icd crashed."])
     assert "bad.icd crashed." in problems(found)

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ from peakscope.core.errors import PeakscopeError
 from peakscope.core.host.environment import describe_environment, without_home
 from peakscope.core.session.file import FORMAT_VERSION, decode_session, encode_session, save_session
 from peakscope.core.session.model import Point, Status
-from peakscope.core.storage import check_writable
+from peakscope.core.storage import check_writable, read_cache, write_cache
 
 HERE = Path(__file__).parent
 
@@ -56,20 +57,42 @@ def test_status_is_never_a_number(fields):
         Point(unit="GB/s", **fields)
 
 
-def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
-    path = tmp_path / "run.json"
+@contextmanager
+def little_room():
+    """Real writes fail part-way, as on a full disk."""
+    resource = pytest.importorskip("resource")
+    earlier = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, earlier[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, earlier)
+
+
+def test_a_full_disk_is_foreseen_and_leaves_earlier_files_whole(tmp_path):
+    path, cache = tmp_path / "run.json", tmp_path / "cache.json"
     path.write_bytes(released(1))
+    write_cache(cache, "earlier")
+    with little_room():
+        with pytest.raises(PeakscopeError, match=r"Cannot write .*run\.json"):
+            check_writable(path)
+        with pytest.raises(PeakscopeError, match=r"Cannot write .*run\.json"):
+            save_session(decode_session(released(1), "old"), path)
+        write_cache(cache, "later" * 1000)
+    assert (path.read_bytes(), read_cache(cache, str)) == (released(1), "earlier")
+    assert set(tmp_path.iterdir()) == {path, cache}
 
-    def full(descriptor):
-        raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(os, "fsync", full)
-    session = decode_session(released(1), "old")
-    session.name = "changed"
-    with pytest.raises(PeakscopeError, match="No space left"):
-        save_session(session, path)
-    assert path.read_bytes() == released(1)
-    assert list(tmp_path.iterdir()) == [path]
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    path = tmp_path / "run.json"
+    path.touch(0o444)
+    if os.access(path, os.W_OK):  # root may write anything
+        monkeypatch.setattr(os, "access", lambda path, mode: False)
+    with pytest.raises(PeakscopeError, match="read-only"):
+        check_writable(path)
+    with pytest.raises(PeakscopeError, match="read-only"):
+        save_session(decode_session(released(1), "old"), path)
+    assert path.read_bytes() == b""
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes")

@@ -67,6 +67,15 @@ def test_damaged_files_hide_nothing(library):
     assert [str(file.path) in file.message for file in listing.damaged] == [True] * 3
 
 
+def test_a_damaged_pin_is_named_until_another_is_set(library):
+    path = library.add(read(CLPEAK_1))
+    (library.folder / ".baseline.json").write_text("[")
+    [damaged] = library.entries().damaged
+    assert (library.baseline(), ".baseline.json cannot be read" in damaged.message) == (None, True)
+    library.pin_baseline(path)
+    assert (library.baseline(), library.entries().damaged) == (path, [])
+
+
 def test_the_same_results_are_added_once(library):
     assert library.add(read(CLPEAK_1)) == library.add(read("pasted again:\n" + CLPEAK_1))
 
