@@ -1,7 +1,7 @@
 """Finds and selects devices, without loading a driver into this process."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,7 +26,8 @@ def discover(patience: float = _PATIENCE_SECONDS) -> Discovery:
     try:
         found = _list("", patience)
     except ChildDied as death:
-        found = _list_one_by_one(str(death), patience)
+        found = _list_after_death(str(death), patience)
+    _add_one_by_one(found, map(Path, found.skipped), patience)
     found.devices.sort(key=lambda device: device.kind != "gpu")
     if any(map(is_pocl, found.devices)) and (problem := linker_problem()):
         found.problems.append(problem)
@@ -45,27 +46,32 @@ def _list(driver_file: str, patience: float) -> Discovery:
     raise ChildDied("ended without an answer")
 
 
-def _list_one_by_one(cause: str, patience: float) -> Discovery:
-    def list_alone(file: Path) -> Discovery:
-        name = without_home(str(file))
-        try:
-            alone = _list(name, patience)
-        except ChildDied as death:
-            problem = (
-                f"The OpenCL driver {name} was left out: listing its devices {death}. "
-                "Update or remove that driver."
-            )
-            return Discovery(problems=[problem])
-        alone.devices = [replace(device, driver_file=name) for device in alone.devices]
-        return alone
+def _list_alone(file: Path, patience: float) -> Discovery:
+    name = without_home(str(file))
+    try:
+        alone = _list(name, patience)
+    except ChildDied as death:
+        problem = (
+            f"The OpenCL driver {name} was left out: listing its devices {death}. "
+            "Update or remove that driver."
+        )
+        return Discovery(problems=[problem])
+    alone.devices = [replace(device, driver_file=name) for device in alone.devices]
+    return alone
 
-    found = Discovery()
+
+def _add_one_by_one(found: Discovery, files: Iterable[Path], patience: float) -> None:
     with ThreadPoolExecutor() as pool:
-        for alone in pool.map(list_alone, driver_files()):
+        for alone in pool.map(lambda file: _list_alone(file, patience), files):
             known = list(found.devices)
             found.devices += [d for d in alone.devices if not any(same_device(d, k) for k in known)]
             found.platforms += [name for name in alone.platforms if name not in found.platforms]
             found.problems += alone.problems
+
+
+def _list_after_death(cause: str, patience: float) -> Discovery:
+    found = Discovery()
+    _add_one_by_one(found, driver_files(), patience)
     if not found.problems:
         remedy = "Each driver is loaded alone instead." if found.devices else "Reinstall them."
         found.problems.append(f"With all OpenCL drivers loaded, listing devices {cause}. {remedy}")
@@ -107,7 +113,10 @@ def _matching(devices: Sequence[DeviceInfo], selector: str) -> list[DeviceInfo]:
     return [device for device in devices if selector and selector in text(device)]
 
 
-def _preference(device: DeviceInfo) -> tuple[bool, bool, list[int]]:
-    """A maker's own runtime, or else the newest PoCL: old ones do not know new processors."""
+def _preference(device: DeviceInfo) -> tuple[bool, bool, bool, list[int]]:
+    """A maker's own runtime, or else the newest PoCL: old ones do not know new processors.
+
+    Mesa's llvmpipe comes last. It emulates a GPU, at a fiftieth of the processor's speed.
+    """
     version = [int(number) for number in re.findall(r"\d+", device.driver)[:2]]
-    return (device.kind == "cpu", not is_pocl(device), version)
+    return (device.kind == "cpu", "llvmpipe" not in device.name, not is_pocl(device), version)

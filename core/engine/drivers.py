@@ -1,5 +1,6 @@
 """The installed OpenCL drivers, and how to load one of them alone."""
 
+import ctypes
 import os
 import sys
 import tempfile
@@ -35,6 +36,33 @@ def _bundled() -> list[Path]:
     return sorted((Path(pyopencl.origin).parent / ".libs").glob("libpocl*.so"))
 
 
+def named_library(file: Path) -> str:
+    """A driver file holds the name of a library; OCL_ICD_FILENAMES names libraries directly."""
+    if file.suffix != ".icd":
+        return str(file)
+    try:
+        with file.open(encoding="utf-8", errors="replace") as text:
+            return text.readline(4096).strip()
+    except OSError:
+        return ""
+
+
+def load_library(file: Path) -> str | None:
+    """Loads a driver into this process, or gives the reason that the loader keeps to itself.
+
+    A file that names no installed library is no fault: uninstalled drivers leave those behind.
+    """
+    library = named_library(file)
+    try:
+        ctypes.CDLL(library or None)
+    except OSError as error:
+        if not str(error).startswith(f"{library}: cannot open shared object file"):
+            return str(error)
+    except ValueError:  # a binary file
+        pass
+    return None
+
+
 @contextmanager
 def loading_only(driver_file: str) -> Iterator[None]:
     """Keeps the loader to one driver, if one is named. Enter it after importing pyopencl.
@@ -44,10 +72,9 @@ def loading_only(driver_file: str) -> Iterator[None]:
     if not driver_file:
         yield
         return
-    file = Path(driver_file).expanduser()
     with tempfile.TemporaryDirectory() as vendors:
-        library = file.read_bytes() if file.suffix == ".icd" else os.fsencode(file)
-        Path(vendors, "only.icd").write_bytes(library)
+        library = named_library(Path(driver_file).expanduser())
+        Path(vendors, "only.icd").write_bytes(os.fsencode(library))
         os.environ["OCL_ICD_VENDORS"] = vendors
         for name in ("OCL_ICD_FILENAMES", "PYOPENCL_HOME"):
             os.environ.pop(name, None)

@@ -29,6 +29,8 @@ class Discovery(Struct, tag=True):
     # Every runtime that loaded, with or without devices.
     platforms: list[str] = []
     problems: list[str] = []
+    # The files of installed drivers that the loader could not load.
+    skipped: list[str] = []
 
 
 class Working(Struct, tag=True):

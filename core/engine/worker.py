@@ -6,11 +6,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 import msgspec
 
 from ..session.hardware import same_device
-from .drivers import loading_only
+from .drivers import driver_files, load_library, loading_only
 from .messages import Discovery, ListDevices, Message, Request
 
 _PR_SET_PDEATHSIG = 1
@@ -32,13 +33,19 @@ def main() -> None:
 
 
 def _serve(request: Request, send: Callable[[Message], None]) -> None:
+    alone = (request if isinstance(request, ListDevices) else request.device).driver_file
+    # Before NumPy loads the system's C++ library, which can be too old for a driver with its own.
+    if alone and (error := load_library(Path(alone).expanduser())):
+        sys.exit(error)
+
     from ..device.listing import list_devices
 
-    source = request if isinstance(request, ListDevices) else request.device
-    with loading_only(source.driver_file):
+    with loading_only(alone):
         listing = list_devices()
     if isinstance(request, ListDevices):
-        send(Discovery([info for info, _ in listing.devices], listing.platforms, listing.problems))
+        devices = [info for info, _ in listing.devices]
+        skipped = [] if alone else [str(file) for file in driver_files() if load_library(file)]
+        send(Discovery(devices, listing.platforms, listing.problems, skipped))
         return
 
     from ..device.device import Device

@@ -81,6 +81,8 @@ def test_selectors(selectors, expected):
 
 def test_without_a_gpu_the_newest_cpu_runtime_is_the_default():
     assert select_devices([OLD, NEW], []) == [NEW]
+    emulator = DeviceInfo(name="llvmpipe (LLVM 15)", platform="rusticl", kind="cpu", driver="22.3")
+    assert select_devices([emulator, OLD], []) == [OLD]
 
 
 @pytest.mark.parametrize(
