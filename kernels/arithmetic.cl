@@ -51,7 +51,11 @@ typedef VECTOR(SUM, LANES) Sums;
 #define STEP(x, y) (CONVERT(float, CONVERT(half, x)) * a + (x))
 
 #elif defined(STEP_dot)
+#ifdef __opencl_c_integer_dot_product_input_4x8bit
 uint dot_lane(uint x, uint y, uint z) { return dot(as_char4(x), as_char4(y)) + z; }
+#else
+uint dot_lane(uint x, uint y, uint z) { return dot_4x8packed_ss_int(x, y) + z; }
+#endif
 DEFINE_LANEWISE(dot_add, dot_lane)
 #define STEP(x, y) dot_add(y, a, x)
 

@@ -23,10 +23,11 @@ MAX_ITEMS = 2**31
 
 
 def group_axis(bench: Workbench) -> Axis:
-    """One item to a group gives a CPU core a plain loop; larger groups suit some compilers."""
-    if bench.is_cpu:
-        sizes = (1,) if "PoCL" in bench.info.runtime else (1, 16)
-        return Axis("group", sizes, shared=True, thorough=(16,))
+    """One item to a group gives a CPU core a plain loop."""
+    if bench.is_cpu and "PoCL" in bench.info.runtime:
+        return Axis("group", (1,), shared=True, thorough=(16,))
+    if bench.is_cpu:  # Intel's compiler fills its vectors with a group's items, if those are narrow
+        return Axis("group", (1, 16), thorough=(64,))
     return Axis("group", (256, 64, 512), shared=True, thorough=(128, 1024))
 
 

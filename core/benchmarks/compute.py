@@ -97,7 +97,9 @@ class ComputeJob(Job):
         recurrence, registers = number.recurrence, registers_of(number, width, bench)
         chains = max(recurrence.min_chains, int(variant["registers"]) // registers)
         unroll = floor_power_of_two(int(variant["body"]) / (chains * registers))
-        spelled = number.spelled(str(variant["spelling"]), width, recurrence.steps)
+        spelling = str(variant["spelling"])
+        spelled = number.spelled(spelling, width, recurrence.steps)
+        options = f"{options} {types.language_option(spelling, bench.info)}"
         shape = {"CHAINS": chains, "UNROLL": unroll, "SEED_SETS": _SEED_SETS}
         kernel = bench.kernel("compute.cl", "compute", spelled.defines | shape, options=options)
         self.kernels = (kernel,)

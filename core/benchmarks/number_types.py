@@ -1,5 +1,6 @@
 """The number types, and the routes by which a device can do arithmetic on them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,6 +87,12 @@ class NumberType:
             defines["USES_FP16"] = 1
         route = _PTX_ROUTES.get(spelling)
         return Spelled(defines, factors, {"route": route} if route else {})
+
+
+def language_option(spelling: str, device: DeviceInfo) -> str:
+    """Compilers default to OpenCL C 1.2, in which Clang declares no integer dot product."""
+    version = re.match(r"OpenCL ([2-9])\.", device.opencl_version)
+    return f"-cl-std=CL{min(int(version[1]), 3)}.0" if version and spelling == "dot" else ""
 
 
 def _integer(name: str, label: str, dtype: type) -> NumberType:

@@ -73,13 +73,14 @@ def test_a_transfer_of_half_the_bytes_fails(monkeypatch):
 
 
 def test_the_dot_product_is_checked_against_the_host(monkeypatch):
-    """No runtime here has the extension, so the test supplies its one function."""
-    dot = (
-        "int dot4(char4 p, char4 q) { int4 v = convert_int4(p) * convert_int4(q); "
-        "return v.x + v.y + v.z + v.w; }\n"
-        "uint dot_lane(uint x, uint y, uint z) { return dot4("
-    )
-    sabotage(monkeypatch, "compute.cl", "uint dot_lane(uint x, uint y, uint z) { return dot(", dot)
+    """PoCL lacks the extension. The test supplies its function, as Clang does: past C 1.2."""
+    dot = """#elif defined(STEP_dot)
+        #if __OPENCL_C_VERSION__ >= 200
+        #define lanes(word) convert_int4(as_char4(word))
+        #define dot_4x8packed_ss_int(p, q) sum(lanes(p) * lanes(q))
+        int sum(int4 v) { return v.x + v.y + v.z + v.w; }
+        #endif"""
+    sabotage(monkeypatch, "compute.cl", "#elif defined(STEP_dot)", dot)
     device = open_cpu(replace(cpu(), extensions=("cl_khr_integer_dot_product",)))
     [point] = points_of("compute.dot8", [("", 2)], device=device)
     assert point.status is Status.OK, point.reason
