@@ -110,8 +110,10 @@ def clpeak(command: str, test: str, device: str) -> Iterator[Figure]:
 
 
 def native(command: str, test: str, device: str) -> Iterator[Figure]:
-    if test in ("compute.fp32", "compute.fp64"):
+    if test in ("compute.fp32", "compute.fp64", "memory.read"):
         entries = json.loads(clpeak_report(command, "--cpu", test))["entries"]
+        if test == "memory.read":  # it measures copy and triad too
+            entries = [entry for entry in entries if entry["metric"] == "read"]
         yield Figure("clpeak --cpu", test, max(entry.get("value", 0) for entry in entries), best)
 
 
