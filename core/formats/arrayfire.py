@@ -9,7 +9,7 @@ from .collector import Collector, Draft, foreign_device
 from .foreign_units import parse_number
 from .pasted import log_lines
 
-SIGNATURE = re.compile(r"Benchmark\sN-by-N|\d\s{1,9}x\s{1,9}\d{1,9}:\s{1,20}\S{1,20}\sGflops")
+SIGNATURE = re.compile(r"Benchmark\sN-by-N|x\s{1,9}\d{1,9}:\s{1,20}\S{1,20}\sGflops")
 
 _BANNER = re.compile(r"ArrayFire v(\S+) \((\w+), ([^,)]*)")
 # The device in use is in square brackets; the others are between dashes.

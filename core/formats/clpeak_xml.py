@@ -1,8 +1,10 @@
 """clpeak's XML: the tags of version 1, and format 2's runs, tests and metrics."""
 
-import io
 import re
+from contextlib import suppress
+from itertools import accumulate
 from xml.etree.ElementTree import Element, ParseError
+from xml.parsers import expat
 
 from ..errors import PeakscopeError
 from ..session.hardware import Environment
@@ -30,7 +32,7 @@ def read(text: str, origin: str) -> Session:
 
 
 def _parse(text: str, origin: str) -> Element:
-    from defusedxml.ElementTree import iterparse
+    from defusedxml.ElementTree import fromstring
 
     starts = [found.start() for found, _ in zip(SIGNATURE.finditer(text), range(2), strict=False)]
     if len(starts) > 1:
@@ -40,19 +42,27 @@ def _parse(text: str, origin: str) -> Element:
     document = text[starts[0] : end + len(_END) if end >= 0 else None]
     limits.check(document.count("<") - document.count("</"), limits.MAX_POINTS, "elements", origin)
     limits.check(document.count("="), limits.MAX_CONTAINERS, "attributes", origin)
-    depth = 0
     try:
-        for event, element in iterparse(io.StringIO(document), ("start", "end")):
-            depth += 1 if event == "start" else -1
-            limits.check(depth, limits.MAX_DEPTH, "levels of nesting", origin)
-            root: Element = element
+        limits.check(_depth(document), limits.MAX_DEPTH, "levels of nesting", origin)
+        return fromstring(document)
     except (ParseError, ValueError) as error:
         line = text.count("\n", 0, starts[0]) + getattr(error, "position", (1,))[0]
         cause = "is cut off" if end < 0 else f"is damaged ({str(error).partition(': line')[0]})"
         raise PeakscopeError(
             f"{origin} is clpeak XML that {cause} at line {line}. Get a whole copy of the file."
         ) from error
-    return root
+
+
+def _depth(document: str) -> int:
+    """As far as it is well formed. Several times quicker than building the tree."""
+    steps = [0]
+    parser = expat.ParserCreate()
+    parser.ordered_attributes = True
+    parser.StartElementHandler = lambda *_: steps.append(1)
+    parser.EndElementHandler = lambda _: steps.append(-1)
+    with suppress(expat.ExpatError):
+        parser.Parse(document, True)
+    return max(accumulate(steps))
 
 
 def _read_device(collector: ClpeakCollector, platform: str, element: Element) -> None:

@@ -5,13 +5,12 @@ from contextlib import suppress
 from datetime import datetime
 from typing import cast, get_args
 
-from ..analysis.labels import dotted
 from ..session.hardware import DeviceInfo, DeviceKind
 from ..session.model import Arm, DeviceRun, Point, Session, State, Status, Tool, median_of_rounds
 from .collector import Collector, Draft
-from .csv_export import plain_text
 from .delimited import NamedTable, Row
 from .foreign_units import leading_integer, parse_number
+from .spreadsheet import plain_text
 
 REQUIRED_COLUMNS = ("device", "test", "series", "x", "value", "unit", "status")
 
@@ -88,6 +87,8 @@ def _device(cells: _Cells) -> DeviceInfo:
 
 def _run(draft: Draft, cells: _Cells, several: bool) -> DeviceRun:
     """Several sessions become one, in which each is an arm that bears its title."""
+    from ..analysis.labels import dotted  # slow to import, which a refusal must not wait for
+
     label = dotted(cells["session"] if several else "", cells["arm"])
     arm = Arm(label=label) if label else None
     return DeviceRun(device=draft.device, arm=arm, results=list(draft.results.values()))

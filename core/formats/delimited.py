@@ -106,7 +106,7 @@ class NamedTable:
 
     def _repeats_header(self, cells: list[str]) -> bool:
         # The first cell settles it for nearly every row, at a fraction of the cost.
-        return _names(cells[:1]) == self.names[:1] and _names(cells) == self.names
+        return _name(cells[0]) == self.names[0] and _names(cells) == self.names
 
 
 def find_named_table(text: str, required: Sequence[str], origin: str) -> NamedTable | None:
@@ -127,4 +127,8 @@ def find_named_table(text: str, required: Sequence[str], origin: str) -> NamedTa
 
 
 def _names(cells: list[str]) -> list[str]:
-    return ["_".join(cell.casefold().split()) for cell in cells]
+    return [_name(cell) for cell in cells]
+
+
+def _name(cell: str) -> str:
+    return "_".join(cell.casefold().split())

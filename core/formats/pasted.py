@@ -16,7 +16,9 @@ _LONGEST_CLOSING = len("</code></pre>")
 def without_escape_codes(text: str) -> str:
     """Also makes every line end with a plain line feed."""
     text = _ESCAPE_CODE.sub("", text)
-    return re.sub(r"\r\r?\n?", "\n", text) if "\r" in text else text
+    for line_end in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(line_end, "\n")
+    return text
 
 
 def split_lines(text: str, origin: str) -> list[str]:

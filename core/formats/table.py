@@ -5,7 +5,6 @@ import statistics
 from collections import Counter
 
 from .. import units
-from ..analysis.labels import numbered
 from ..errors import PeakscopeError
 from ..session.hardware import DeviceInfo
 from ..session.model import Point, Session, Status
@@ -70,6 +69,8 @@ def _name_and_unit(heading: str) -> tuple[str, str]:
 
 def _series_names(headings: list[str]) -> list[str]:
     """Without their units, unless it is the unit that tells two apart."""
+    from ..analysis.labels import numbered  # slow to import, which a refusal must not wait for
+
     names = [_name_and_unit(heading)[0] for heading in headings]
     counts = Counter(names)
     return numbered(
