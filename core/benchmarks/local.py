@@ -20,7 +20,7 @@ from .workbench import Workbench, floor_power_of_two
 if TYPE_CHECKING:
     from ..device.device import Command
 
-_LOADS, _SPACING, _OFFSETS, _STEP = 32, 2, 32, 13
+_OFFSETS, _STEP = 32, 13
 _TRIPS = 200
 
 
@@ -53,15 +53,26 @@ class MemoryLocal(SampledBenchmark):
         return _LocalJob(point.size, variant, bench)
 
 
+def loads_and_spacing(group: int, is_cpu: bool) -> tuple[int, int]:
+    """An item's loads in one trip, and how many vectors apart they are.
+
+    A CPU's compiler fuses a group's items, and would make one load of two that share an address.
+    So there they share none, within a tile that fits the first cache.
+    """
+    spacing = max(2, group) if is_cpu else 2
+    return min(32, 256 // spacing), spacing
+
+
 class _LocalJob(Job):
     """Scale counts work-groups a compute unit."""
 
     def __init__(self, width: int, variant: Variant, bench: Workbench) -> None:
-        defines = {"WIDTH": width, "LOADS": _LOADS, "SPACING": _SPACING, "OFFSETS": _OFFSETS}
+        loads, spacing = loads_and_spacing(int(variant["group"]), bench.is_cpu)
+        defines = {"WIDTH": width, "LOADS": loads, "SPACING": spacing, "OFFSETS": _OFFSETS}
         kernel = bench.kernel("local.cl", "read_local", defines)
         self.kernels = (kernel,)
         self._bench = bench
-        margin, vector_bytes = _OFFSETS + _LOADS * _SPACING, width * WORD_BYTES
+        margin, vector_bytes = _OFFSETS + loads * spacing, width * WORD_BYTES
         room = (bench.info.local_memory_bytes or 0) // (vector_bytes + WORD_BYTES) - margin
         self._group = min(group_size(kernel, variant), floor_power_of_two(max(room, 1)))
         self._tile = np.random.default_rng().integers(
@@ -69,7 +80,8 @@ class _LocalJob(Job):
         )
         self._data = bench.device.upload(self._tile)
         self._trips = _TRIPS * 16 if bench.is_cpu else _TRIPS // width
-        self._group_bytes = self._group * self._trips * _LOADS * vector_bytes
+        self._group_bytes = self._group * self._trips * loads * vector_bytes
+        self._load_offsets = np.arange(loads) * spacing
         self.max_scale = MAX_ITEMS // (self._group * bench.compute_units)
 
     def work(self, scale: int) -> float:
@@ -88,5 +100,5 @@ class _LocalJob(Job):
         groups = scale * self._bench.compute_units
         got = self._bench.results(lambda: self.launch(scale), np.uint32, groups)
         before = np.cumsum(np.append(np.uint32(0), self._tile.sum(1, np.uint32)), dtype=np.uint32)
-        starts = (np.arange(self._trips) * _STEP % _OFFSETS)[:, None] + np.arange(_LOADS) * _SPACING
+        starts = (np.arange(self._trips) * _STEP % _OFFSETS)[:, None] + self._load_offsets
         expect(got, np.array((before[starts + self._group] - before[starts]).sum(dtype=np.uint32)))

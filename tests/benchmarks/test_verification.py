@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from peakscope.core.benchmarks.base import WrongResult
 from peakscope.core.benchmarks.checks import expect
+from peakscope.core.benchmarks.local import loads_and_spacing
 from peakscope.core.device.link import Link
 from peakscope.core.session.model import Status
 from support.measuring import cpu, open_cpu, points_of, sabotage
@@ -93,3 +94,10 @@ def test_the_dot_product_is_checked_against_the_host(monkeypatch):
 def test_nan_never_passes():
     with pytest.raises(WrongResult, match="1 of 2"):
         expect(np.array([1.0, np.nan]), np.array([1.0, 1.0]), 0.5)
+
+
+@pytest.mark.parametrize("group", [1, 16, 64])
+def test_a_cpu_compiler_finds_no_two_local_loads_to_merge(group):
+    loads, spacing = loads_and_spacing(group, is_cpu=True)
+    addresses = {item + load * spacing for item in range(group) for load in range(loads)}
+    assert len(addresses) == group * loads
