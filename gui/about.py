@@ -3,12 +3,13 @@
 import platform
 
 from PySide6 import __version__ as pyside_version
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ..core.storage import library_folder, settings_folder
 from ..core.version import VERSION
 from .dialogs import Sheet
-from .widgets import facts_table
+from .widgets import facts_table, picture
 
 _PURPOSE = (
     "Shows what a GPU or CPU can really do, how close that is to the hardware's limit, and what "
@@ -25,5 +26,9 @@ class AboutDialog(Sheet):
             "Built on": f"Python {platform.python_version()}, Qt for Python {pyside_version} "
             "(LGPL), pyqtgraph and PyOpenCL",
         }
-        self.body.addWidget(facts_table(facts))
-        self.resize(520, self.sizeHint().height())
+        row = QHBoxLayout()
+        row.setSpacing(18)
+        row.addWidget(picture("icon", QSize(64, 64)))
+        row.addWidget(facts_table(facts), 1)
+        self.body.addLayout(row)
+        self.fit_to_contents()

@@ -14,10 +14,11 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ..core.version import VERSION
+from .faults import error_message
 from .main_window import MainWindow
 from .preferences import load_preferences
 from .style_sheet import icon_path
-from .tasks import error_message, wait_for_tasks
+from .tasks import wait_for_tasks
 from .theme import set_appearance
 
 _INTERRUPTED = 130

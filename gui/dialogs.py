@@ -1,23 +1,19 @@
-"""Modal questions, and choosing files."""
+"""The frame that every dialog shares, and modal questions."""
 
-import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
-    QMessageBox,
     QVBoxLayout,
     QWidget,
 )
 
 from ..core.errors import PeakscopeError
-from .preferences import Preferences
+from .messages import Banner
 from .tab_order import move_focus
-from .widgets import Banner, PlainLabel
+from .widgets import PlainLabel, button
+
+_WIDTH_IN_LINES = 38
 
 
 def run_dialog(dialog: QDialog) -> bool:
@@ -25,19 +21,6 @@ def run_dialog(dialog: QDialog) -> bool:
     is_accepted = dialog.exec() == QDialog.DialogCode.Accepted
     dialog.deleteLater()
     return is_accepted
-
-
-def ask(parent: QWidget, title: str, text: str, answers: Sequence[str]) -> str | None:
-    """The answer chosen, or None for Cancel. The first answer is the default."""
-    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]
-    box.addButton(QMessageBox.StandardButton.Cancel)
-    box.setDefaultButton(buttons[0])
-    run_dialog(box)
-    return next(
-        (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), None
-    )
 
 
 class Sheet(QDialog):
@@ -52,7 +35,9 @@ class Sheet(QDialog):
         standard = QDialogButtonBox.StandardButton
         self.buttons.addButton(standard.Cancel if accept else standard.Close)
         if accept:
-            self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+            main = self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
+            main.setDefault(True)
+            main.setFocus()  # unless a subclass has a better place for it
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self._problem = Banner(closable=False)
@@ -68,6 +53,21 @@ class Sheet(QDialog):
     def take_input(self) -> None:
         """Called on accepting. A `PeakscopeError` is shown, and keeps the dialog open."""
 
+    def event(self, event: QEvent) -> bool:
+        """Qt leaves wrapped text out of a window's least height, so a message squashed the rest."""
+        is_handled = super().event(event)
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and (
+            column := self.layout()
+        ):
+            least = column.totalMinimumHeightForWidth(self.width())
+            self.resize(self.width(), max(self.height(), least))
+        return is_handled
+
+    def fit_to_contents(self) -> None:
+        """For a dialog with no part that could use more room."""
+        width = _WIDTH_IN_LINES * self.fontMetrics().height()
+        self.resize(width, self.heightForWidth(width))
+
     def focusNextPrevChild(self, is_forward: bool) -> bool:
         return move_focus(self, is_forward)
 
@@ -80,50 +80,22 @@ class Sheet(QDialog):
             super().accept()
 
 
-def file_stem(title: str) -> str:
-    """A file name that every system takes."""
-    return re.sub(r"\W+", "-", title)[:60].strip("-") or "peakscope"
+def tell(parent: QWidget, title: str, text: str) -> None:
+    sheet = Sheet(parent, title, text)
+    sheet.fit_to_contents()
+    run_dialog(sheet)
 
 
-class FileChooser:
-    """File dialogs that start where the last one ended."""
+def ask(parent: QWidget, title: str, text: str, usual: str, other: str) -> str | None:
+    """The answer chosen, or None for Cancel. Enter gives the `usual` one."""
+    sheet = Sheet(parent, title, text, usual)
+    answer = usual
 
-    def __init__(self, parent: QWidget, preferences: Preferences) -> None:
-        self._parent = parent
-        self._preferences = preferences
+    def choose_other() -> None:
+        nonlocal answer
+        answer = other
+        sheet.accept()
 
-    def files_to_open(self) -> list[Path]:
-        dialog = self._dialog("Open sessions or other tools' results")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        return self._chosen(dialog)
-
-    def folder_to_open(self) -> list[Path]:
-        dialog = self._dialog("Open every result in a folder")
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        return self._chosen(dialog)
-
-    def file_to_write(self, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-        """`kinds` maps suffixes to their names. A file named without a suffix gets its kind's."""
-        suffixes = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-        dialog = self._dialog(title)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilters(list(suffixes))
-        dialog.setDefaultSuffix(next(iter(kinds)))
-        dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name]))
-        dialog.selectFile(stem + next(iter(kinds)))
-        return next(iter(self._chosen(dialog)), None)
-
-    def _dialog(self, title: str) -> QFileDialog:
-        documents = QStandardPaths.StandardLocation.DocumentsLocation
-        start = self._preferences.folder or QStandardPaths.writableLocation(documents)
-        dialog = QFileDialog(self._parent, title, start if Path(start).is_dir() else "")
-        dialog.setViewMode(QFileDialog.ViewMode.List)
-        dialog.resize(780, 500)
-        return dialog
-
-    def _chosen(self, dialog: QFileDialog) -> list[Path]:
-        paths = [Path(name) for name in dialog.selectedFiles()] if run_dialog(dialog) else []
-        if paths:
-            self._preferences.folder = str(paths[0].parent)
-        return paths
+    sheet.buttons.addButton(button(other, choose_other), QDialogButtonBox.ButtonRole.ResetRole)
+    sheet.fit_to_contents()
+    return answer if run_dialog(sheet) else None

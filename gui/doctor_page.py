@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from ..core.engine.discovery import Discovery
 from ..core.host.doctor import Section, diagnose
 from .tasks import run_task
-from .widgets import PlainLabel, button, card, clear_layout, scrolling
+from .widgets import PlainLabel, button, card, clear_layout, copy_button, scrolling
 
 _COLUMN_WIDTH = 900
 
@@ -27,7 +26,7 @@ class DoctorPage(QWidget):
         heading = QHBoxLayout()
         heading.addWidget(self._title, 1)
         heading.addWidget(button("Back", self.left.emit))
-        heading.addWidget(button("Copy report", lambda: _copy(self._report)))
+        heading.addWidget(copy_button("Copy report", lambda: self._report))
         heading.addWidget(self._search)
         self._cards = QVBoxLayout()
         self._cards.setSpacing(10)
@@ -87,13 +86,9 @@ def _section_card(section: Section) -> QFrame:
 
 
 def _command(text: str) -> QHBoxLayout:
-    copy = button("Copy", lambda: _copy(text), "link")
+    copy = copy_button("Copy", lambda: text, "link")
     copy.setAccessibleName(f"Copy the command {text}")
     row = QHBoxLayout()
     row.addWidget(PlainLabel(text, "command", wrap=True, selectable=True), 1)
     row.addWidget(copy)
     return row
-
-
-def _copy(text: str) -> None:
-    QGuiApplication.clipboard().setText(text)

@@ -20,7 +20,10 @@ _Pairs = Sequence["Pair"] | None
 
 
 def export(sessions: Sequence[Session], path: Path, pairs: _Pairs = None) -> None:
-    """In a report, several sessions are compared with the first, or as `pairs` says."""
+    """In a report, several sessions are compared with the first, or as `pairs` says.
+
+    A task may call it: the window's thread then draws the plots, one at a time.
+    """
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise PeakscopeError(f"The name '{path}' gives no format. End it in {', '.join(_WRITERS)}.")
@@ -53,11 +56,12 @@ def _html(sessions: Sequence[Session], pairs: _Pairs) -> str:
     from ..core.formats.report import Report
     from .plots.look import key_colour
     from .plots.pictures import Picture
+    from .tasks import on_window_thread
 
     return to_html(
         Report(sessions, pairs),
         lambda chart: Picture([chart], LIGHT).svg(),
-        lambda key: key_colour(key, LIGHT),
+        lambda key: on_window_thread(lambda: key_colour(key, LIGHT)),
     )
 
 

@@ -1,5 +1,7 @@
 """The main window: the menus, the pages, and the messages above them."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
@@ -8,11 +10,14 @@ from ..core.engine.discovery import Discovery, discover
 from ..core.host.desktop import add_to_desktop_menu
 from ..core.session.library import Library
 from .benchmark.page import BenchmarkPage
-from .dialogs import FileChooser
+from .dialogs import run_dialog
+from .faults import is_own_fault
+from .file_chooser import FileChooser
 from .menus import Menus
 from .messages import Messages, Toast, listed
 from .pages import TABS, Page, Pages
 from .preferences import Preferences, save_preferences
+from .problem_dialog import ProblemDialog
 from .saving import Saver
 from .segments import Segments
 from .session_commands import SessionCommands
@@ -28,6 +33,10 @@ _WELCOME = (
     "Press Run. Peakscope tunes its kernels to the ticked devices, checks their answers, and plots "
     "the speeds as they come.\n\nOr drop a saved result here, or paste a clpeak or mixbench log."
 )
+_NO_DEVICE = (
+    "Peakscope found no OpenCL device that works. You can still drop a saved result here, or "
+    "paste a clpeak or mixbench log."
+)
 # Topics of messages.
 _PROBLEM, _DRIVERS = "problem", "drivers"
 
@@ -40,7 +49,7 @@ class MainWindow(QWidget):
         self._is_closing = False
         library = Library()
         chooser = FileChooser(self, preferences)
-        saver = Saver(self, chooser, library)
+        saver = self._saver = Saver(self, chooser, library)
         self.benchmark = BenchmarkPage(library, preferences, saver)
         self.pages = Pages(library, self.benchmark)
         self.messages = Messages(QMargins(12, 8, 12, 8))
@@ -48,6 +57,7 @@ class MainWindow(QWidget):
         self.tabs = Segments("Pages", {page: page for page in TABS})
         self.menus = Menus(self)
         self._lay_out()
+        self._welcome(has_devices=True)
         self._toast = Toast(self)
         self.tabs.chosen.connect(lambda name: self.pages.turn_to(Page(name)))
         self.pages.changed.connect(self._refresh)
@@ -55,6 +65,7 @@ class MainWindow(QWidget):
         self.benchmark.controller.state_changed.connect(self._follow_run)
         saver.failed.connect(self.report)
         saver.succeeded.connect(self._confirm)
+        saver.export_ended.connect(self._follow_export)
         self._refresh()
         self.setFocus()  # until there is a device, and Run can take it
         self.setAcceptDrops(True)
@@ -70,7 +81,11 @@ class MainWindow(QWidget):
             run_task(self, discover, found, lambda problem: found(Discovery(problems=[problem])))
 
     def report(self, problem: str) -> None:
-        self.messages.post(_PROBLEM, problem, "bad")
+        choices = [("Details…", self.show_problem_details)] if is_own_fault(problem) else []
+        self.messages.post(_PROBLEM, problem, "bad", choices)
+
+    def show_problem_details(self) -> None:
+        run_dialog(ProblemDialog(self))
 
     def set_appearance(self, appearance: Appearance) -> None:
         self.preferences.appearance = appearance
@@ -93,11 +108,11 @@ class MainWindow(QWidget):
         _accept_as_copy(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Mid-run it only stops the run. The window closes once that has ended."""
+        """Mid-run it only stops the run. The window closes once that, or an export, ends."""
         controller = self.benchmark.controller
-        self._is_closing = not controller.is_idle
+        self._is_closing = not controller.is_idle or self._saver.is_exporting
         controller.stop()
-        event.setAccepted(controller.is_idle and self.benchmark.may_let_go())
+        event.setAccepted(not self._is_closing and self.benchmark.may_let_go())
         self.preferences.geometry = bytes(self.saveGeometry().data())
         save_preferences(self.preferences)
 
@@ -120,12 +135,16 @@ class MainWindow(QWidget):
         column.addWidget(header)
         column.addWidget(self.messages)
         column.addWidget(self.pages, 1)
-        self.benchmark.panel.welcome.set_message(
-            "What can this computer really do?",
-            _WELCOME,
-            [("Open results…", self.commands.choose_files), ("Paste a log", self.commands.paste)],
-            has_main=False,
-        )
+
+    def _welcome(self, *, has_devices: bool) -> None:
+        welcome, choices = self.benchmark.panel.welcome, self.commands.ways_to_open
+        if has_devices:
+            welcome.set_message(
+                "What can this computer really do?", _WELCOME, choices, has_main=False
+            )
+        else:
+            why = ("Find out why", lambda: self.pages.turn_to(Page.DOCTOR))
+            welcome.set_message("No device to measure", _NO_DEVICE, [why, *choices])
 
     def _refresh(self) -> None:
         self.tabs.set_current(self.pages.current)
@@ -138,6 +157,7 @@ class MainWindow(QWidget):
     def _take_discovery(self, discovery: Discovery) -> None:
         self.is_searching = False
         self.benchmark.set_devices(discovery.devices)
+        self._welcome(has_devices=bool(discovery.devices))
         if self.focusWidget() is self:
             self.benchmark.sidebar.run_button.setFocus()
         self.pages.set_discovery(discovery)
@@ -148,6 +168,15 @@ class MainWindow(QWidget):
         elif discovery.problems:
             details = ("Details", lambda: self.pages.turn_to(Page.DOCTOR))
             self.messages.post(_DRIVERS, listed(discovery.problems), "warning", [details])
+
+    def _follow_export(self, _path: Path, problem: str | None) -> None:
+        if problem:
+            self._is_closing = False  # or nobody would learn of it
+            self.report(problem)
+        elif self._is_closing:
+            QTimer.singleShot(0, self, self.close)
+        else:
+            self.messages.withdraw(_PROBLEM)
 
     def _follow_run(self) -> None:
         if not self.benchmark.controller.is_idle:

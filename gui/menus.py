@@ -82,6 +82,7 @@ class Menus(QMenuBar):
         self._add(menu, "&Devices and Drivers", partial(window.pages.turn_to, Page.DOCTOR), "F1")
         if sys.platform == "linux":
             self._add(menu, "Add to Desktop &Menu", window.add_to_desktop_menu)
+        self._add(menu, "&Report a Problem…", window.show_problem_details)
         about = self._add(menu, "&About Peakscope", lambda: run_dialog(AboutDialog(window)))
         about.setMenuRole(QAction.MenuRole.AboutRole)
 

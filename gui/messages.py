@@ -1,11 +1,23 @@
 """Telling the user: banners that stay until dismissed, and a toast that goes by itself."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-from PySide6.QtCore import QMargins, Qt, QTimer
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QMargins, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from .widgets import Banner, Choice, ElidedLabel, Tone
+from .widgets import (
+    Choice,
+    ElidedLabel,
+    PlainLabel,
+    button,
+    clear_layout,
+    icon_button,
+    set_role,
+    take_focus_from,
+)
+
+Tone = Literal["info", "warning", "bad"]
 
 _MAX_LINES = 4
 _TOAST_MS = 4000
@@ -16,6 +28,48 @@ def listed(lines: Sequence[str]) -> str:
     if len(lines) <= _MAX_LINES:
         return "\n".join(lines)
     return "\n".join([*lines[: _MAX_LINES - 1], f"… and {len(lines) - _MAX_LINES + 1} more."])
+
+
+class Banner(QFrame):
+    """A message above a view, with buttons for its remedies. Hidden until it has a message."""
+
+    dismissed = Signal()
+
+    def __init__(self, *, closable: bool = True) -> None:
+        super().__init__()
+        self._label = PlainLabel(wrap=True, selectable=True)
+        self._buttons = QHBoxLayout()
+        self._close = icon_button("close", "Dismiss this message", self._dismiss)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(12, 6, 6, 6)
+        row.addWidget(self._label, 1)
+        row.addLayout(self._buttons)
+        row.addWidget(self._close)
+        self._close.setVisible(closable)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def show_message(self, text: str, tone: Tone = "info", choices: Sequence[Choice] = ()) -> None:
+        set_role(self, f"banner-{tone}")
+        self._label.setText(text)
+        self.setAccessibleName(text)
+        clear_layout(self._buttons)
+        for caption, on_click in choices:
+            self._buttons.addWidget(button(caption, on_click))
+        self.show()
+
+    def clear(self) -> None:
+        take_focus_from(self, self.window())
+        self._label.clear()
+        clear_layout(self._buttons)
+        self.hide()
+
+    def _dismiss(self) -> None:
+        self.clear()
+        self.dismissed.emit()
 
 
 class Messages(QWidget):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget
 from ..core.engine.discovery import Discovery
 from ..core.session.library import Library
 from .benchmark.page import BenchmarkPage
-from .widgets import take_focus_from
+from .widgets import Choice, take_focus_from
 
 if TYPE_CHECKING:
     from .compare.page import ComparePage
@@ -45,6 +45,8 @@ class Pages(QStackedWidget):
         self.library_folder = library.folder
         self._library = library
         self.benchmark = benchmark
+        # Buttons for an empty Compare page.
+        self.ways_to_open: list[Choice] = []
         self._discovery: Discovery | None = None
         self.addWidget(benchmark)
         benchmark.changed.connect(self.changed)
@@ -99,7 +101,7 @@ class Pages(QStackedWidget):
     def compare(self) -> "ComparePage":
         from .compare.page import ComparePage
 
-        page = ComparePage(self._library)
+        page = ComparePage(self._library, self.ways_to_open)
         page.changed.connect(self.changed)
         page.export_requested.connect(self.export_requested)
         self.addWidget(page)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from ..core.analysis.labels import session_title
@@ -12,9 +12,9 @@ from ..core.errors import PeakscopeError
 from ..core.session.file import SUFFIX, save_session
 from ..core.session.library import Library
 from ..core.session.model import Session
-from .dialogs import FileChooser, file_stem
 from .document import Document
 from .export import export, markdown
+from .file_chooser import FileChooser, file_stem
 from .tasks import run_task
 
 _EXPORTS = {
@@ -35,11 +35,19 @@ class Saver(QObject):
     # Each with a sentence for the user.
     succeeded = Signal(str)
     failed = Signal(str)
+    export_began = Signal(Path)
+    # With the problem too, or None if the file was written.
+    export_ended = Signal(Path, object)
 
     def __init__(self, parent: QObject, chooser: FileChooser, library: Library) -> None:
         super().__init__(parent)
         self._chooser = chooser
         self._library = library
+        self._exports = 0
+
+    @property
+    def is_exporting(self) -> bool:
+        return self._exports > 0
 
     def choose_session_file(self, title: str, stem: str) -> Path | None:
         return self._chooser.file_to_write(title, stem, {SUFFIX: "Peakscope session"})
@@ -73,16 +81,14 @@ class Saver(QObject):
 
     def export(self, sessions: Sequence[Session], pairs: Sequence[Pair] | None) -> None:
         if path := self._chooser.file_to_write("Export", _stem(sessions), _EXPORTS):
-            # Plots can be drawn only on the window's thread.
-            QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-            try:
-                export(sessions, path, pairs)
-            except PeakscopeError as error:
-                self.failed.emit(str(error))
-            else:
-                self.succeeded.emit(f"Exported {path.name}")
-            finally:
-                QGuiApplication.restoreOverrideCursor()
+            self._exports += 1
+            self.export_began.emit(path)
+            run_task(
+                self,
+                lambda: export(sessions, path, pairs),
+                lambda _: self._end_export(path, None),
+                lambda problem: self._end_export(path, problem),
+            )
 
     def copy_markdown(self, sessions: Sequence[Session], pairs: Sequence[Pair] | None) -> None:
         def finish(text: str) -> None:
@@ -90,6 +96,10 @@ class Saver(QObject):
             self.succeeded.emit("Copied as Markdown")
 
         run_task(self, lambda: markdown(sessions, pairs), finish, self.failed.emit)
+
+    def _end_export(self, path: Path, problem: str | None) -> None:
+        self._exports -= 1
+        self.export_ended.emit(path, problem)
 
     def _take_path(self, document: Document, path: Path) -> None:
         document.path, document.is_unsaved = path, False

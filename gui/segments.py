@@ -1,11 +1,12 @@
 """A row of joined buttons, of which one is on."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton
+from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout
 
-from .widgets import plain_caption, set_role
+from .widgets import button, set_role
 
 
 class Segments(QFrame):
@@ -16,17 +17,18 @@ class Segments(QFrame):
         super().__init__()
         set_role(self, "segments")
         self.setAccessibleName(name)
-        self.buttons = {key: QPushButton(plain_caption(text)) for key, text in captions.items()}
+        self.buttons = {
+            key: button(text, partial(self.chosen.emit, key), "segment")
+            for key, text in captions.items()
+        }
         self._group = QButtonGroup(self)
-        self._group.idClicked.connect(self._announce)
         row = QHBoxLayout(self)
         row.setContentsMargins(2, 2, 2, 2)
         row.setSpacing(2)
-        for index, segment in enumerate(self.buttons.values()):
-            set_role(segment, "segment").setCheckable(True)
-            segment.setAutoDefault(False)  # or it would take Enter from a dialog's own button
+        for segment in self.buttons.values():
+            segment.setCheckable(True)
             segment.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            self._group.addButton(segment, index)
+            self._group.addButton(segment)
             row.addWidget(segment)
 
     def set_current(self, key: str) -> None:
@@ -35,6 +37,3 @@ class Segments(QFrame):
         for each, segment in self.buttons.items():
             segment.setChecked(each == key)
         self._group.setExclusive(True)
-
-    def _announce(self, index: int) -> None:
-        self.chosen.emit(list(self.buttons)[index])

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData, QObject, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from ..core.analysis.labels import session_title
 from ..core.analysis.pairing import Pair
 from ..core.session.model import Session
-from .dialogs import FileChooser
 from .document import Document
+from .file_chooser import FileChooser
 from .messages import Messages, listed
 from .opening import Opened, read_paths, reader_of
 from .pages import Page, Pages
@@ -20,7 +20,7 @@ from .widgets import Choice
 
 _Destination = Callable[[list[Document]], None]
 # Topics of messages.
-_UNREADABLE, _OPENED = "unreadable", "opened"
+_UNREADABLE, _OPENED, _EXPORT = "unreadable", "opened", "export"
 
 
 class SessionCommands(QObject):
@@ -40,13 +40,20 @@ class SessionCommands(QObject):
             lambda paths: self._open(lambda: read_paths(paths), self._compare)
         )
         pages.export_requested.connect(self.export)
+        pages.ways_to_open = self.ways_to_open
         bar = self._benchmark.panel.bar
         bar.keep_requested.connect(lambda: saver.keep(self._shown_documents()))
         bar.compare_requested.connect(lambda: self._add_to_comparison(self._shown_documents()))
         bar.export_requested.connect(self.export)
         pages.turned.connect(lambda: messages.withdraw(_OPENED))
         saver.kept.connect(pages.refresh)
-        self._benchmark.summoned.connect(lambda: messages.withdraw(_UNREADABLE, _OPENED))
+        saver.export_began.connect(self._begin_export)
+        saver.export_ended.connect(self._end_export)
+        self._benchmark.summoned.connect(lambda: messages.withdraw(_UNREADABLE, _OPENED, _EXPORT))
+
+    @property
+    def ways_to_open(self) -> list[Choice]:
+        return [("Open results…", self.choose_files), ("Paste a log", self.paste)]
 
     @property
     def can_save(self) -> bool:
@@ -82,6 +89,27 @@ class SessionCommands(QObject):
 
     def copy_markdown(self) -> None:
         self._saver.copy_markdown(self.shown_sessions(), self._shown_pairs())
+
+    def _begin_export(self, path: Path) -> None:
+        self._messages.post(_EXPORT, f"Exporting {path.name}…", "info")
+
+    def _end_export(self, path: Path, problem: str | None) -> None:
+        if problem:
+            self._messages.withdraw(_EXPORT)
+            return
+        choices: list[Choice] = [
+            ("Open it", lambda: self._hand_to_desktop(path)),
+            ("Show folder", lambda: self._hand_to_desktop(path.parent)),
+        ]
+        self._messages.post(_EXPORT, f"Exported {path.name} to {path.parent}", "info", choices)
+
+    def _hand_to_desktop(self, path: Path) -> None:
+        if QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self._messages.withdraw(_EXPORT)
+        else:
+            self._messages.post(
+                _EXPORT, f"This desktop has no program that opens {path}", "warning"
+            )
 
     def _shown_pairs(self) -> list[Pair] | None:
         return self._pages.compare.pairs if self._pages.current is Page.COMPARE else None

@@ -57,7 +57,7 @@ QToolTip {{ background: {c.surface}; color: {c.text}; border: 1px solid {c.borde
 
 
 def _frames(c: Theme) -> str:
-    tones = {"info": c.accent, "good": c.good, "warning": _AMBER, "bad": c.bad}
+    tones = {"info": c.accent, "warning": _AMBER, "bad": c.bad}
     banners = "".join(
         f'QFrame[role="banner-{tone}"] {{ background: {_tint(colour, 28)}; border-radius: 8px;'
         f" border: 1px solid {_tint(colour, 110)}; }}"

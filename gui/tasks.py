@@ -3,29 +3,16 @@
 import itertools
 import threading
 import time
-import traceback
 from collections.abc import Callable
-from pathlib import Path
+from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ..core.errors import PeakscopeError
+from .faults import error_message
 
 T = TypeVar("T")
-
-
-def error_message(error: BaseException) -> str:
-    """What to tell a user about any exception."""
-    if isinstance(error, PeakscopeError):
-        return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    where = f", at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    return (
-        f"Peakscope met a fault of its own ({type(error).__name__}: {error}{where}). "
-        "Saved results are safe. Please report it."
-    )
 
 
 class Task(Generic[T]):
@@ -71,10 +58,19 @@ class Task(Generic[T]):
 
 class _Courier(QObject):
     finished = Signal(int)
+    # A function, and the `Future` for what it returns.
+    called = Signal(object, object)
 
     def __init__(self) -> None:
         super().__init__()
         self.finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self.called.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, step: Callable[[], T], outcome: Future[T]) -> None:
+        try:
+            outcome.set_result(step())
+        except Exception as error:
+            outcome.set_exception(error)
 
     def _deliver(self, number: int) -> None:
         _pending.pop(number)._deliver()
@@ -98,6 +94,15 @@ def run_task(
     `on_result` with what `work` returned, or `on_error` with a message fit for a user.
     """
     return Task(owner, work, on_result, on_error)
+
+
+def on_window_thread(step: Callable[[], T]) -> T:
+    """For a task's short step that needs widgets, such as drawing one plot. Waits for it."""
+    if threading.current_thread() is threading.main_thread():
+        return step()
+    outcome: Future[T] = Future()
+    _courier.called.emit(step, outcome)
+    return outcome.result()
 
 
 def wait_for_tasks(seconds: float) -> None:

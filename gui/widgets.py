@@ -1,22 +1,29 @@
 """Small building blocks. All of them show text as text, never as markup."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QAction,
+    QGuiApplication,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -25,9 +32,10 @@ from PySide6.QtWidgets import (
 from .style_sheet import icon_path
 
 W = TypeVar("W", bound=QWidget)
-Tone = Literal["info", "good", "warning", "bad"]
 # The caption of a button, and what pressing it does.
 Choice = tuple[str, Callable[[], object]]
+
+_COPIED_MS = 1500
 
 
 def set_role(widget: W, role: str) -> W:
@@ -50,10 +58,32 @@ def plain_caption(text: str) -> str:
     return text.replace("&", "&&")
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt would ignore Enter, or in a dialog give it to another button than the focused one."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():  # held down on Run, it would press Stop too
+            self.click()
+
+
 def button(caption: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
-    made = set_role(QPushButton(plain_caption(caption)), role)
+    made = set_role(_Button(plain_caption(caption)), role)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: on_click())
+    return made
+
+
+def copy_button(caption: str, text: Callable[[], str], role: str = "") -> QPushButton:
+    """Puts `text()` on the clipboard, and says so for a moment."""
+
+    def copy() -> None:
+        QGuiApplication.clipboard().setText(text())
+        made.setMinimumWidth(made.width())
+        made.setText("Copied")
+        QTimer.singleShot(_COPIED_MS, made, lambda: made.setText(caption))
+
+    made = button(caption, copy, role)
     return made
 
 
@@ -95,6 +125,14 @@ def search_box(name: str, hint: str, on_change: Callable[[], object]) -> QLineEd
         clear.setAccessibleName("Clear the search")
     box.textChanged.connect(lambda: on_change())
     return box
+
+
+def tab_widget(name: str) -> QTabWidget:
+    """`name` is the accessible name, which the bar needs too: that is what takes the focus."""
+    tabs = QTabWidget()
+    for part in (tabs, tabs.tabBar()):
+        part.setAccessibleName(name)
+    return tabs
 
 
 def picture(name: str, size: QSize) -> QLabel:
@@ -182,6 +220,8 @@ class PlainLabel(QLabel):
 class ElidedLabel(PlainLabel):
     """One line that ends in … when it does not fit. Its tooltip then has the whole text."""
 
+    elide_mode = Qt.TextElideMode.ElideRight
+
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
@@ -196,83 +236,4 @@ class ElidedLabel(PlainLabel):
 
     def _shown(self) -> str:
         room = self.contentsRect().width() + 1  # the size hint is rounded down
-        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
-
-
-class EmptyState(QWidget):
-    """Fills a view that has nothing to show, and says what to do next."""
-
-    _TEXT_WIDTH = 440
-
-    def __init__(self, title: str = "", text: str = "", choices: Sequence[Choice] = ()) -> None:
-        super().__init__()
-        self._title = PlainLabel(role="title", wrap=True)
-        self._text = PlainLabel(role="muted", wrap=True)
-        self._buttons = QHBoxLayout()
-        column = QWidget()
-        column.setMaximumWidth(self._TEXT_WIDTH)
-        lines = QVBoxLayout(column)
-        lines.setSpacing(10)
-        lines.addStretch(2)
-        for label in (picture("icon-empty", QSize(120, 80)), self._title, self._text):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            lines.addWidget(label)
-        lines.addSpacing(4)
-        lines.addLayout(self._buttons)
-        lines.addStretch(3)
-        QHBoxLayout(self).addWidget(column)
-        self.set_message(title, text, choices)
-
-    def set_message(
-        self, title: str, text: str, choices: Sequence[Choice] = (), *, has_main: bool = True
-    ) -> None:
-        """With `has_main`, the first choice stands out."""
-        self._title.setText(title)
-        self._text.setText(text)
-        clear_layout(self._buttons)
-        self._buttons.addStretch()
-        for index, (caption, on_click) in enumerate(choices):
-            role = "primary" if has_main and index == 0 else ""
-            self._buttons.addWidget(button(caption, on_click, role))
-        self._buttons.addStretch()
-
-
-class Banner(QFrame):
-    """A message above a view, with buttons for its remedies. Hidden until it has a message."""
-
-    dismissed = Signal()
-
-    def __init__(self, *, closable: bool = True) -> None:
-        super().__init__()
-        self._label = PlainLabel(wrap=True, selectable=True)
-        self._buttons = QHBoxLayout()
-        self._close = icon_button("close", "Dismiss this message", self._dismiss)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 6, 6, 6)
-        row.addWidget(self._label, 1)
-        row.addLayout(self._buttons)
-        row.addWidget(self._close)
-        self._close.setVisible(closable)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.hide()
-
-    def text(self) -> str:
-        return self._label.text()
-
-    def show_message(self, text: str, tone: Tone = "info", choices: Sequence[Choice] = ()) -> None:
-        set_role(self, f"banner-{tone}")
-        self._label.setText(text)
-        self.setAccessibleName(text)
-        clear_layout(self._buttons)
-        for caption, on_click in choices:
-            self._buttons.addWidget(button(caption, on_click))
-        self.show()
-
-    def clear(self) -> None:
-        self._label.clear()
-        clear_layout(self._buttons)
-        self.hide()
-
-    def _dismiss(self) -> None:
-        self.clear()
-        self.dismissed.emit()
+        return self.fontMetrics().elidedText(self.text(), self.elide_mode, room)

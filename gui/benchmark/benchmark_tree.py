@@ -120,9 +120,10 @@ class BenchmarkTree(QTreeWidget):
         note = "unavailable" if is_lacking else "not on all" if reasons else ""
         item = self.item_of(info.id)
         self._dress(item, int(info.id in self._wanted - self._lacking), int(not is_lacking))
+        item.setFirstColumnSpanned(not note)  # or the widest note would cut every title short
         self._annotate(item, note, " ".join([*reasons, info.explanation]))
         # With reasons, the explanation can be too long for its place in the sidebar.
-        whole = [*reasons, info.explanation] if reasons else []
+        whole = [info.title, *reasons, info.explanation] if reasons else []
         item.setToolTip(_TITLE, plain_tooltip("\n\n".join([*whole, info.id])))
 
     def _refresh_group(self, item: QTreeWidgetItem, infos: list[BenchmarkInfo]) -> None:

@@ -1,13 +1,12 @@
 """Everything that a driver says about a device."""
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from ...core.analysis.labels import device_name
 from ...core.analysis.setup import describe_device
 from ...core.session.hardware import DeviceInfo
 from ..dialogs import Sheet
-from ..widgets import button, facts_table, scrolling
+from ..widgets import copy_button, facts_table, scrolling
 
 
 class DeviceDialog(Sheet):
@@ -16,8 +15,10 @@ class DeviceDialog(Sheet):
         facts = describe_device(device)
         if device.extensions:
             facts.setdefault("Extensions", "  ".join(device.extensions))
-        self.body.addWidget(scrolling(facts_table(facts), "Facts about the device"))
+        area = scrolling(facts_table(facts), "Facts about the device")
+        self.body.addWidget(area)
         as_text = "\n".join(f"{label}: {text}" for label, text in facts.items())
-        copy = button("Copy", lambda: QGuiApplication.clipboard().setText(as_text))
+        copy = copy_button("Copy", lambda: as_text)
         self.buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
-        self.resize(640, 540)
+        area.setFocus()
+        self.resize(700, 580)

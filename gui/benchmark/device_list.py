@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 
-from ...core.analysis.labels import SEPARATOR, colour_key, device_name, runtime_name
+from ...core.analysis.labels import colour_key, device_name, dotted, runtime_name
 from ...core.session.hardware import DeviceInfo
 from ...core.session.model import DeviceRun
 from ..dialogs import run_dialog
@@ -86,10 +86,9 @@ class _Row(QWidget):
 
 
 def _facts(device: DeviceInfo) -> str:
-    facts = (
+    return dotted(
         f"#{device.position + 1}" if device.position else "",
         device.kind.upper() if device.kind in ("cpu", "gpu") else "",
         runtime_name(device),
         f"{device.compute_units} units" if device.compute_units else "",
     )
-    return SEPARATOR.join(fact for fact in facts if fact)

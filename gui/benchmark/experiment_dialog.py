@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...core.benchmarks.info import BenchmarkInfo, Option
 from ...core.errors import PeakscopeError
@@ -14,10 +15,11 @@ from ..widgets import PlainLabel, button, clear_layout, icon_button
 from .option_editor import BUILD_OPTIONS, OptionEditor, options_of
 
 _INTRODUCTION = (
-    "Runs one test under several settings, taking turns so that heat and load treat them alike. "
-    "You get overlaid curves, and a verdict on each setting against the first."
+    "Runs one test on the ticked devices under several settings, taking turns so that heat and "
+    "load treat them alike. You get overlaid curves, and a verdict on each against the baseline."
 )
 _MIN_ARMS = 2
+_CAPTION_WIDTH_IN_LINES = 5
 
 
 class ExperimentDialog(Sheet):
@@ -43,29 +45,27 @@ class ExperimentDialog(Sheet):
         self._rows = QVBoxLayout()
         self._rows.setSpacing(6)
         self._add = button("+ Add a setting", self._add_row, "link")
-        adding = QHBoxLayout()
-        adding.addWidget(self._add)
-        adding.addStretch()
-        form = QFormLayout()
-        form.setContentsMargins(0, 6, 0, 0)
-        form.setHorizontalSpacing(16)
-        form.setVerticalSpacing(8)
-        form.addRow("&Test", self._test)
-        form.addRow("&Vary", self._varied)
-        form.addRow("", self._explanation)
-        form.addRow("Settings", self._rows)
-        form.addRow("", adding)
-        self.body.addLayout(form)
+        self.body.setSpacing(8)
+        self.body.addSpacing(6)
+        self.body.addLayout(_captioned("&Test", self._test))
+        self.body.addLayout(_captioned("&Vary", self._varied))
+        self.body.addLayout(_captioned("", self._explanation))
+        self.body.addLayout(self._rows)
+        self.body.addLayout(_captioned("", self._add, Qt.AlignmentFlag.AlignLeft))
         self.body.addStretch()
+
         self._test.currentIndexChanged.connect(self._offer_options)
         self._varied.currentIndexChanged.connect(self._offer_values)
         self._offer_options()
         self._test.setFocus()
-        self.resize(600, 480)
+        self.resize(620, 400)
 
     def take_input(self) -> None:
         option = self._option()
         values = [editor.value() for editor in self._editors]
+        if not any(values):
+            self._editors[1].setFocus()
+            raise PeakscopeError("Give Setting 2 a value, to compare with the baseline.")
         if len(set(values)) < len(values):
             raise PeakscopeError("Two of the settings are the same. Give each its own value.")
         keys = {each.key for each in self._options if each is not option}
@@ -106,19 +106,30 @@ class ExperimentDialog(Sheet):
         self._editors = []
         for number, value in enumerate(values, 1):
             editor = OptionEditor(self._option(), value, f"Setting {number}")
-            self._lay_out_row(editor, removable=len(values) > _MIN_ARMS)
+            caption = "Baseline" if number == 1 else f"Setting {number}"
+            self._lay_out_row(caption, editor, removable=len(values) > _MIN_ARMS)
             self._editors.append(editor)
         # Beyond the palette, curves could not be told apart.
         self._add.setEnabled(len(values) < len(theme().sources))
 
-    def _lay_out_row(self, editor: OptionEditor, *, removable: bool) -> None:
+    def _lay_out_row(self, caption: str, editor: OptionEditor, *, removable: bool) -> None:
         name = f"Remove {editor.input.accessibleName().lower()}"
         remove = icon_button("close", name, lambda: self._remove_row(editor))
-        row = QHBoxLayout()
-        row.addWidget(editor, 1)
+        row = _captioned(caption, editor)
         row.addWidget(remove)
         self._rows.addLayout(row)
         remove.setVisible(removable)
+
+
+def _captioned(caption: str, field: QWidget, side: Qt.AlignmentFlag | None = None) -> QHBoxLayout:
+    label = PlainLabel(caption)
+    label.setBuddy(field)
+    label.setFixedWidth(_CAPTION_WIDTH_IN_LINES * label.fontMetrics().height())
+    row = QHBoxLayout()
+    row.setSpacing(6)
+    row.addWidget(label)
+    row.addWidget(field, 1, side or Qt.AlignmentFlag.AlignVCenter)
+    return row
 
 
 def _arm(option: Option, value: str) -> Arm:

@@ -30,7 +30,7 @@ class OptionsDialog(Sheet):
         grid.setColumnStretch(1, 2)
         for row, editor in enumerate(self._editors):
             option = editor.option
-            users = ", ".join(test.title for test in tests if option in test.options)
+            users = "; ".join(test.title for test in tests if option in test.options)
             words = QVBoxLayout()
             words.setSpacing(2)
             words.addWidget(PlainLabel(option.title, "strong"))

@@ -88,7 +88,7 @@ class BenchmarkPage(QWidget):
         if not (self.document and self.document.is_unsaved):
             return True
         text = "These results could not be saved, and will be lost unless you save them elsewhere."
-        answer = ask(self, "Unsaved results", text, ["Save As…", "Discard"])
+        answer = ask(self, "Unsaved results", text, "Save As…", "Discard")
         return answer == "Discard" or (answer is not None and self._saver.save_as(self.document))
 
     def _run(self, settings: Settings) -> None:

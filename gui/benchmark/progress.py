@@ -2,19 +2,13 @@
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
-from ...core.analysis.labels import SEPARATOR
+from ...core.analysis.labels import dotted
 from ...core.benchmarks.registry import describe
 from ...core.engine.events import Progress
 from ..widgets import ElidedLabel, PlainLabel
+from ..wording import rough_duration
 
 _STEPS = 500
-
-
-def rough_duration(seconds: float) -> str:
-    """No more exact than an estimate deserves: "7 s", "45 s", "3 min"."""
-    if seconds < 20:
-        return f"{max(1, round(seconds))} s"
-    return f"{5 * round(seconds / 5)} s" if seconds < 90 else f"{round(seconds / 60)} min"
 
 
 class ProgressStrip(QWidget):
@@ -46,8 +40,7 @@ class ProgressStrip(QWidget):
         self._left.clear()
 
     def advance(self, progress: Progress, device: str) -> None:
-        parts = (device, describe(progress.test).title, progress.detail)
         self._phase.setText(progress.phase.capitalize())
-        self._what.setText(SEPARATOR.join(part for part in parts if part))
+        self._what.setText(dotted(device, describe(progress.test).title, progress.detail))
         self._left.setText(f"{rough_duration(progress.seconds_left)} left")
         self._bar.setValue(round(progress.fraction * _STEPS))

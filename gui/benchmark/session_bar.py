@@ -3,11 +3,11 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ...core.analysis.labels import SEPARATOR, session_title
+from ...core.analysis.labels import dotted, session_title, tool_name
 from ...core.session.model import State
 from ..document import Document
 from ..widgets import ElidedLabel, button
-from .progress import rough_duration
+from ..wording import duration, local_time
 
 
 class SessionBar(QWidget):
@@ -38,15 +38,16 @@ class SessionBar(QWidget):
 
     def describe(self, document: Document, *, is_live: bool, in_library: bool) -> None:
         session = document.session
-        started = f"{session.started.astimezone():%Y-%m-%d %H:%M}" if session.started else ""
+        started = local_time(session.started)
         if is_live:
             facts = [started, "Running"]
         else:
-            took = f"took {rough_duration(session.seconds)}" if session.seconds else ""
+            took = f"took {duration(session.seconds)}" if session.seconds else ""
             state = "" if session.state is State.COMPLETE else session.state.capitalize()
-            facts = [state, started, took, _place(document, in_library)]
+            tool = f"From {tool_name(session)}" if session.imported else ""
+            facts = [state, tool, started, took, _place(document, in_library)]
         self._title.setText(session_title(session))
-        self._facts.setText(SEPARATOR.join(fact for fact in facts if fact))
+        self._facts.setText(dotted(*facts))
         # An incomplete session has a banner that offers the same.
         is_stopped = session.state is State.STOPPED
         self._resume.setVisible(not is_live and is_stopped and document.can_resume)

@@ -9,8 +9,8 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from ..document import Document
+from ..empty_state import EmptyState
 from ..messages import Messages
-from ..widgets import EmptyState
 from .progress import ProgressStrip
 from .session_bar import SessionBar
 

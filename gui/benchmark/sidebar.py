@@ -24,13 +24,13 @@ from ..widgets import (
     set_role,
     take_focus_from,
 )
+from ..wording import rough_duration
 from .benchmark_tree import BenchmarkTree
 from .controller import RunState
 from .device_list import DeviceList, device_key
 from .experiment_dialog import ExperimentDialog
 from .option_editor import BUILD_OPTIONS, options_of
 from .options_dialog import OptionsDialog
-from .progress import rough_duration
 
 # In lines of text, so that the sidebar grows with the system's font.
 _EXPLANATION_LINES = 5

@@ -3,8 +3,9 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.analysis.compare import Comparison, PairComparison, Verdict
-from ..messages import listed
-from ..widgets import Banner, ElidedLabel, PlainLabel, set_role
+from ..messages import Banner, listed
+from ..widgets import ElidedLabel, PlainLabel, set_role
+from ..wording import counted
 
 # A sentence longer than this would take three lines as a title.
 _LONGEST_TITLE = 110
@@ -48,7 +49,7 @@ class Lead(QWidget):
         sentence = pair.sentences[0]
         self.sentence.setText(sentence)
         set_role(self.sentence, "title" if len(sentence) <= _LONGEST_TITLE else "heading")
-        more = f" · {others} more pair{'s' if others > 1 else ''} under Summary" if others else ""
+        more = f" · {counted(others, 'more pair')} under Summary" if others else ""
         self.subject.setText(f"{pair.title}: {_tally(pair)}{more}")
         if comparison.warnings:
             self.warning.show_message(listed(comparison.warnings), "warning")

@@ -12,10 +12,11 @@ from ...core.analysis.pairing import default_pairs, pairs_against
 from ...core.session.library import Library
 from ...core.session.model import Session
 from ..dialogs import run_dialog
+from ..empty_state import EmptyState
 from ..library.items import MOST_COMPARED
 from ..messages import Messages
 from ..tasks import Task, run_task
-from ..widgets import EmptyState, take_focus_from
+from ..widgets import Choice, take_focus_from
 from .sheets import PairingSheet, PickSheet
 from .sidebar import Sidebar
 from .view import ComparisonView
@@ -29,9 +30,10 @@ class ComparePage(QWidget):
     changed = Signal()
     export_requested = Signal()
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, ways_to_open: Sequence[Choice] = ()) -> None:
         super().__init__()
         self._library = library
+        self._ways_to_open = ways_to_open
         self._task: Task[Comparison] | None = None
         # The baseline comes first.
         self.sessions: list[Session] = []
@@ -140,7 +142,7 @@ class ComparePage(QWidget):
             )
 
     def _say(self, title: str, text: str, *, with_add: bool = True) -> None:
-        choices = [("Add sessions…", self._pick_sessions)] if with_add else []
+        choices = [("Add sessions…", self._pick_sessions), *self._ways_to_open] if with_add else []
         self.empty.set_message(title, text, choices)
         self._show(None)
 

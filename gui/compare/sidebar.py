@@ -24,6 +24,7 @@ from ..widgets import (
     plain_tooltip,
     scrolling,
 )
+from ..wording import local_time
 
 
 class Sidebar(QFrame):
@@ -114,7 +115,7 @@ class Sidebar(QFrame):
 
 def _origin(session: Session, sides: Sequence[Side]) -> str:
     """When it ran, unless that is unknown or its names say so already."""
-    started = session.started and f"{session.started.astimezone():%Y-%m-%d %H:%M}"
+    started = local_time(session.started)
     if started and not any(started in side.label for side in sides):
         return started
     return tool_name(session)

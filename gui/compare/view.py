@@ -1,11 +1,14 @@
 """A finished comparison: its lead, and a tab for each way of looking at it."""
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.analysis.charts import charts_for
 from ...core.analysis.compare import Comparison
 from ...core.analysis.compare_charts import ratio_charts
 from ...core.session.user_limits import load_user_limits
+from ..inspector import inspect
+from ..widgets import tab_widget
+from ..wording import counted
 from .lead import Lead
 from .plots import PlotsTab
 from .setup import SetupTab
@@ -28,10 +31,11 @@ class ComparisonView(QWidget):
         self.ratios = PlotsTab("Above 1× is better. Bands are 95% intervals.", ratio_charts)
         self.verdicts = VerdictTable()
         self.verdicts.activated.connect(self._reveal)
+        for plots in (self.summary.plot, self.figures.grid.rows, self.ratios.grid.rows):
+            plots.point_chosen.connect(self._inspect)
         self.setup = SetupTab()
         self._pages = (self.summary, self.figures, self.ratios, self.verdicts, self.setup)
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Views of the comparison")
+        self.tabs = tab_widget("Views of the comparison")
         names = ("Summary", "Plots", "Ratios", "Verdicts", "Set-up")
         for page, name in zip(self._pages, names, strict=True):
             self.tabs.addTab(page, name)
@@ -47,7 +51,7 @@ class ComparisonView(QWidget):
         self._filled.clear()
         self.lead.set_comparison(comparison)
         count = len(comparison.differences)
-        differ = f" · {count} difference{'s' if count > 1 else ''}" if count else ""
+        differ = f" · {counted(count, 'difference')}" if count else ""
         self.tabs.setTabText(self.tabs.indexOf(self.setup), f"Set-up{differ}")
         self._fill()
 
@@ -56,6 +60,11 @@ class ComparisonView(QWidget):
         if self._comparison and index not in self._filled:
             self._filled.add(index)
             self._pages[index].set_comparison(self._comparison)
+
+    def _inspect(self, test: str, colour_key: str, series: str, x: float | None) -> None:
+        for side in self._comparison.sides if self._comparison else ():
+            if side.source.colour_key == colour_key:
+                inspect(self, side.session, side.source, test, (series, x))
 
     def _reveal(self, line: Line) -> None:
         self.tabs.setCurrentWidget(self.figures)

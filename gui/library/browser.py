@@ -5,9 +5,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.session.library import Library
+from ..empty_state import EmptyState
 from ..segments import Segments
 from ..tasks import Task, run_task
-from ..widgets import Choice, EmptyState, PlainLabel, search_box
+from ..widgets import Choice, PlainLabel, search_box
 from .items import Item, Shelf, list_items
 from .table import SessionTable
 
@@ -17,6 +18,7 @@ _SHELVES = {
     "Reference": (Shelf.REFERENCE,),
     "Deleted": (Shelf.DELETED,),
 }
+_READING = "Reading the library…"
 _NO_RUNS = (
     "No saved runs yet",
     "Every run on the Benchmark page is saved here. You can also open, drop or paste "
@@ -49,7 +51,7 @@ class SessionBrowser(QWidget):
         self.shelves = Segments("Which sessions to list", {name: name for name in names})
         self.shelves.set_current(self._shelf)
         self.shelves.chosen.connect(self.show_shelf)
-        self.empty = EmptyState("Reading the library…")
+        self.empty = EmptyState(_READING)
         self._count = PlainLabel(role="muted")
         self._progressed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         self._stack = QStackedWidget()
@@ -83,7 +85,11 @@ class SessionBrowser(QWidget):
             self._progressed.emit(done, total)
 
     def _show_progress(self, done: int, total: int) -> None:
-        self._count.setText(f"Reading new files: {done} of {total}…")
+        text = f"{done:,} of {total:,} files read. Next time only new ones will be."
+        if self.items:
+            self._count.setText(text)
+        else:
+            self.empty.set_message(_READING, text)
 
     def _take(self, items: list[Item]) -> None:
         self._task = None
@@ -101,6 +107,8 @@ class SessionBrowser(QWidget):
         self.empty.set_message("The library cannot be read", message, [("Try again", self.refresh)])
 
     def _filter(self) -> None:
+        if self._task and not self.items:
+            return  # the first listing is on its way, and "No saved runs yet" would be untrue
         query = self.search.text().strip()
         shelved = [item for item in self.items if item.shelf in _SHELVES[self._shelf]]
         shown = [item for item in shelved if item.matches(query)] if query else shelved

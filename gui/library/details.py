@@ -6,8 +6,11 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 
+from ...core.analysis.labels import dotted, tool_name
 from ...core.session.library import Entry
+from ...core.session.model import Session
 from ..widgets import ElidedLabel, PlainLabel, button, plain_tooltip, set_role
+from ..wording import counted
 from .insight import InsightPanel
 from .items import MOST_COMPARED, Item, Shelf, baseline_first
 from .notes import NotesEditor
@@ -79,9 +82,9 @@ def _facts(item: Item) -> str:
     if item.entry is None:
         return "This file cannot be read"
     tests = len({test for run in item.entry.runs for test in run.tests})
-    tool = f"{item.entry.tool.name} {item.entry.tool.version}".strip()
-    facts = [item.date, f"{tests} test{'' if tests == 1 else 's'}", tool]
-    return " · ".join([*facts, "read-only"] if item.shelf is Shelf.REFERENCE else facts)
+    tool = tool_name(Session(tool=item.entry.tool, state=item.entry.state))
+    access = "read-only" if item.shelf is Shelf.REFERENCE else ""
+    return dotted(item.date, counted(tests, "test"), tool, access)
 
 
 def _advice(selected: Sequence[Item]) -> str:

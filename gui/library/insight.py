@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.analysis.chart import Chart
 from ...core.analysis.history import history, history_chart
-from ...core.analysis.labels import colour_key
+from ...core.analysis.labels import colour_key, dotted
 from ...core.analysis.ranking import (
     RANKED_TESTS,
     Contender,
@@ -21,7 +20,7 @@ from ...core.units import format_value
 from ..dialogs import run_dialog
 from ..plots.chart_view import ChartView
 from ..segments import Segments
-from ..widgets import PlainLabel, button, narrow_combo, scrolling
+from ..widgets import PlainLabel, button, clear_layout, facts_table, narrow_combo, scrolling
 from .ranking_sheet import RankingSheet
 
 _NEIGHBOURS = 9
@@ -44,9 +43,17 @@ class InsightPanel(QWidget):
         self.views.chosen.connect(self._choose_view)
         self._plot = ChartView()
         self._absent = PlainLabel(role="muted", wrap=True)
-        self._absent.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        # Where there is no chart, the session's figures take its place.
+        figures = QWidget()
+        self._figures = QVBoxLayout()
+        lines = QVBoxLayout(figures)
+        lines.setContentsMargins(0, 0, 0, 0)
+        lines.addLayout(self._figures)
+        lines.addWidget(self._absent)
+        lines.addStretch()
+        self._figures_area = scrolling(figures)
         self._stack = QStackedWidget()
-        self._stack.addWidget(self._absent)
+        self._stack.addWidget(self._figures_area)
         self._plot_area = scrolling(self._plot)
         self._stack.addWidget(self._plot_area)
         self.show_all = button("Show the whole ranking…", self._show_whole_ranking, "link")
@@ -81,9 +88,12 @@ class InsightPanel(QWidget):
     def _list_headlines(self) -> None:
         run = self._run()
         self.headlines.clear()
+        values = {}
         for figure in run.headlines if run else ():
-            text = f"{figure.label} · {format_value(figure.value, figure.unit)}"
-            self.headlines.addItem(text, figure.test)
+            values[figure.label] = format_value(figure.value, figure.unit)
+            self.headlines.addItem(dotted(figure.label, values[figure.label]), figure.test)
+        clear_layout(self._figures)
+        self._figures.addWidget(facts_table(values))
         self.headlines.setCurrentIndex(max(0, self.headlines.findData(self._test)))
         for choice in (self.headlines, self.views):
             choice.setVisible(self.headlines.count() > 0)
@@ -114,17 +124,17 @@ class InsightPanel(QWidget):
         ranking = self._ranking() if view == "Ranking" else None
         self.chart = ranking_chart(ranking, _NEIGHBOURS) if ranking else None
         if not (run and figure):
-            self._absent.setText("This session has no headline figure.")
+            self._absent.setText("This session has no headline figure. Open shows its plots.")
         elif view == "Ranking":
             self._absent.setText("Published figures exist for FP32, FP64 and memory reads only.")
         elif readings:
             self.chart = history_chart(readings)
         else:
             self._absent.setText(
-                "Open shows its plots. History needs your own Peakscope runs of this device."
+                "A history appears once the library has your own Peakscope runs of this device."
             )
         self.show_all.setVisible(ranking is not None)
-        self._stack.setCurrentWidget(self._plot_area if self.chart else self._absent)
+        self._stack.setCurrentWidget(self._plot_area if self.chart else self._figures_area)
         if self.chart:
             self._plot.set_chart(self.chart)
 

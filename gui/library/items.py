@@ -10,6 +10,7 @@ from pathlib import Path
 from ...core.analysis.pairing import same_model
 from ...core.session.library import Entry, Library, Listing
 from ...core.session.library_index import Progress
+from ..wording import local_time
 
 MOST_COMPARED = 8
 
@@ -44,7 +45,7 @@ class Item:
 
     @property
     def date(self) -> str:
-        return f"{self.entry.date.astimezone():%Y-%m-%d %H:%M}" if self.entry else ""
+        return local_time(self.entry.date) if self.entry else ""
 
     @property
     def is_editable(self) -> bool:

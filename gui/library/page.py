@@ -9,8 +9,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from ...core.session.library import Library
+from ..messages import Banner
 from ..tasks import run_task
-from ..widgets import Banner, add_command
+from ..widgets import add_command
 from .browser import SessionBrowser
 from .details import DetailsPanel
 from .items import Item, Shelf, what_to_compare

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView
 
-from ...core.analysis.labels import device_name, runtime_name
+from ...core.analysis.labels import device_name, dotted, runtime_name
 from ...core.session.hardware import DeviceInfo
 from ...core.session.library import EntryFigure
 from ...core.units import format_value
@@ -69,7 +69,7 @@ def _tooltip(item: Item) -> str:
     lines = [item.title]
     for run in item.entry.runs:
         figures = ", ".join(f"{h.label} {format_value(h.value, h.unit)}" for h in run.headlines[:4])
-        lines.append(" · ".join(filter(None, (run.label, run.device.driver, figures))))
+        lines.append(dotted(run.label, run.device.driver, figures))
     return "\n".join([*lines, item.entry.notes[:300]]).strip()
 
 

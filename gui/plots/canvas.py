@@ -39,9 +39,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._read_out = ""
         self._pressed_at: QPoint | None = None
 
-    def show_chart(self, chart: Chart, colours: Theme) -> None:
+    def show_chart(self, chart: Chart, colours: Theme, wants_log: bool | None) -> None:
         self.setBackground(colours.surface)
-        self.drawing.show(chart, colours, QApplication.font(), self.size())
+        self.drawing.show(chart, colours, QApplication.font(), self.size(), wants_log)
         self.current, self._is_drawn = None, True
 
     def sizeHint(self) -> QSize:

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from ...core.analysis.chart import Curve, Form
+from ...core.analysis.chart import Form
 from .geometry import Geometry
+from .legend import MOST_LEGEND_ROWS, Entry, legend_entries
 from .look import Look
 
 _ALIGN = Qt.AlignmentFlag
@@ -12,19 +13,19 @@ _LEFT = _ALIGN.AlignLeft | _ALIGN.AlignVCenter
 _WRAPPED = int(Qt.TextFlag.TextWordWrap)
 _KEY_WIDTH = 24.0
 _ENTRY_GAP = 14.0
-_MOST_LEGEND_ROWS = 8
 
 
 class Captions:
     def __init__(self, geometry: Geometry, look: Look, page: QRectF) -> None:
         self._geometry, self._look, self._page = geometry, look, page
+        self._across_text, self._up_text = geometry.titles
         self._line = look.metrics.height() + 2
         self._title = QRectF(page)
         self._title.setHeight(QFontMetricsF(look.title_font).height() + 4)
         self.legend = self._lay_out_legend() if geometry.has_figures else []
         top = max((place.bottom() for place, _, _ in self.legend), default=self._title.bottom())
         self._up_title = QRectF(page.left(), top + 3, page.width(), 0)
-        if geometry.up.title and geometry.has_figures:
+        if self._up_text and geometry.has_figures:
             self._up_title.setHeight(self._line)
             self._share_line()
         self._notes = "\n".join(self._all_notes())
@@ -33,7 +34,7 @@ class Captions:
             needed = look.metrics.boundingRect(page, _WRAPPED, self._notes).height()
             bottom -= min(needed, page.height() * 0.3 // self._line * self._line) + 4
         self._note_area = QRectF(QPointF(page.left(), bottom + 4), page.bottomRight())
-        bottom -= self._line if geometry.across.title else 0
+        bottom -= self._line if self._across_text else 0
         # What is left for the plot and the labels of its ticks.
         self.room = QRectF(
             self._up_title.bottomLeft() + QPointF(0, 6), QPointF(page.right(), bottom)
@@ -59,11 +60,11 @@ class Captions:
             middle = self._page.adjusted(16, self._title.height(), -16, 0)
             painter.drawText(middle, _ALIGN.AlignCenter | _WRAPPED, self._notes)
             return
-        painter.drawText(self._up_title, _LEFT, look.elided(geometry.up.title, width))
+        painter.drawText(self._up_title, _LEFT, look.elided(self._up_text, width))
         below = QRectF(frame.left(), self.room.bottom(), frame.width(), self._line)
-        if look.metrics.horizontalAdvance(geometry.across.title) > frame.width():
+        if look.metrics.horizontalAdvance(self._across_text) > frame.width():
             below.setLeft(self._page.left())
-        painter.drawText(below, _ALIGN.AlignCenter, look.elided(geometry.across.title, width))
+        painter.drawText(below, _ALIGN.AlignCenter, look.elided(self._across_text, width))
         painter.drawText(self._note_area, _WRAPPED, self._notes)
 
     def _all_notes(self) -> list[str]:
@@ -80,22 +81,15 @@ class Captions:
         notes = [*failures, *chart.notes]
         return notes or ([] if self._geometry.has_figures else ["No figures to draw."])
 
-    def _lay_out_legend(self) -> list[tuple[QRectF, Curve | str, str]]:
-        """Each entry's key is a curve, or the status of gaps."""
-        curves, page = self._geometry.chart.curves, self._page
-        entries: list[tuple[Curve | str, str]] = [
-            (c, c.label) for c in curves if c.label and c.marks
-        ]
-        if not self._geometry.is_sideways:
-            statuses = dict.fromkeys(gap.status for curve in curves for gap in curve.gaps)
-            entries += [(status, status) for status in statuses]
+    def _lay_out_legend(self) -> list[tuple[QRectF, Entry, str]]:
+        page = self._page
         x, row, legend = page.left(), 0, []
-        for key, label in entries:
-            text = self._look.elided(label, page.width() - _KEY_WIDTH)
+        for key in legend_entries(self._geometry.chart):
+            text = self._look.elided(key.text, page.width() - _KEY_WIDTH)
             width = _KEY_WIDTH + self._look.metrics.horizontalAdvance(text)
             if x > page.left() and x + width > page.right():
                 x, row = page.left(), row + 1
-            if row < _MOST_LEGEND_ROWS:
+            if row < MOST_LEGEND_ROWS:
                 top = self._title.bottom() + row * self._line
                 legend.append((QRectF(x, top, width, self._line), key, text))
             x += width + _ENTRY_GAP
@@ -106,19 +100,19 @@ class Captions:
         if not self.legend or self.legend[-1][0].top() > self.legend[0][0].top():
             return
         spare = self._page.right() - self.legend[-1][0].right() - 4
-        if spare >= self._look.metrics.horizontalAdvance(self._geometry.up.title) + _ENTRY_GAP:
+        if spare >= self._look.metrics.horizontalAdvance(self._up_text) + _ENTRY_GAP:
             self._up_title.moveTop(self._title.bottom())
             for place, _, _ in self.legend:
                 place.translate(spare, 0)
 
-    def _paint_key(self, painter: QPainter, key: Curve | str, middle: QPointF) -> None:
-        if isinstance(key, str):
-            self._look.paint_gap(painter, key, middle)
-        elif self._geometry.chart.form is Form.LINES:
-            painter.setPen(self._look.curve_pen(key))
+    def _paint_key(self, painter: QPainter, key: Entry, middle: QPointF) -> None:
+        if key.curve is None:
+            self._look.paint_gap(painter, key.text, middle)
+        elif self._geometry.chart.form is Form.LINES and not key.is_source:
+            painter.setPen(self._look.curve_pen(key.curve))
             painter.drawLine(middle - QPointF(9, 0), middle + QPointF(10, 0))
-            self._look.paint_symbols(painter, key, [middle])
+            self._look.paint_symbols(painter, key.curve, [middle])
         else:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(self._look.colour(key))
+            painter.setBrush(self._look.colour(key.curve))
             painter.drawRoundedRect(QRectF(middle.x() - 9, middle.y() - 4, 18, 8), 2, 2)

@@ -15,13 +15,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
 
-from ...core.analysis.chart import Chart
+from ...core.analysis.chart import Chart, Scale
 from ...core.errors import PeakscopeError
 from ...core.storage import write_atomically
-from ..dialogs import FileChooser, ask, file_stem
+from ..dialogs import tell
+from ..file_chooser import FileChooser, file_stem
 from ..preferences import Preferences
 from ..theme import theme, theme_changed
 from ..widgets import PlainLabel, add_command, button, set_role
+from .scales import figure_axis, has_choice_of_scale
 from .sizes import least_height
 from .turns import take_turn
 
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
     from .geometry import Spot
     from .pictures import Picture
 
-_HOW_TO = "Arrow keys read the points and Enter inspects one. Drag or press + to zoom, 0 to reset."
+_HOW_TO = "Arrow keys read the points and Enter inspects one. + zooms, 0 resets, L is log scale."
 
 
 class ChartView(QFrame):
@@ -44,6 +46,8 @@ class ChartView(QFrame):
         self._is_stale = False
         self._marking: tuple[str, float | None, str] | None = None
         self._plot_height = 0
+        # None until the user has chosen a scale.
+        self._wants_log: bool | None = None
         set_role(self, "card")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -65,15 +69,19 @@ class ChartView(QFrame):
         add_command(self, "Save as SVG…", lambda: self._ask_and_save(".svg"))
         add_command(self, "Zoom in (or drag a box, or Ctrl+wheel)", self._zoom_in)
         add_command(self, "Reset zoom", self.reset_zoom, "0")
+        self.log_scale = add_command(self, "Logarithmic scale", self._switch_scale, "L")
+        self.log_scale.setCheckable(True)
         theme_changed.connect(self._invalidate)
 
     def set_chart(self, chart: Chart) -> None:
         if chart == self.chart:
             return
         if self.chart and (chart.title, chart.test) != (self.chart.title, self.chart.test):
-            self._marking = None
+            self._marking = self._wants_log = None
             self.reset_zoom()
         self.chart = chart
+        self.log_scale.setEnabled(has_choice_of_scale(chart))
+        self.log_scale.setChecked(figure_axis(chart, self._wants_log).scale is Scale.LOG10)
         self.setAccessibleName(f"Plot: {chart.title}")
         self.setAccessibleDescription(" ".join((*chart.notes, _HOW_TO)))
         self.set_plot_height(self._plot_height)
@@ -150,7 +158,7 @@ class ChartView(QFrame):
             return
         self._is_stale = False
         canvas = self.canvas or self._make_canvas()
-        canvas.show_chart(self.chart, theme())
+        canvas.show_chart(self.chart, theme(), self._wants_log)
         if self._marking:
             series, x, key = self._marking
             spots = [spot for spot in canvas.drawing.geometry.spots if spot.shows(series, x)]
@@ -178,6 +186,11 @@ class ChartView(QFrame):
             self._reset.adjustSize()
             self._reset.move(self.width() - self._reset.width() - 8, 8)
 
+    def _switch_scale(self) -> None:
+        self._wants_log = self.log_scale.isChecked()
+        self.reset_zoom()
+        self._invalidate()
+
     def _zoom_in(self) -> None:
         if self.canvas:
             self.canvas.drawing.zoom(2.0)
@@ -186,7 +199,7 @@ class ChartView(QFrame):
         from .pictures import Picture
 
         zoom = self.canvas.drawing.box.viewRange() if self.canvas else ()
-        return Picture([self.chart], theme(), zoom) if self.chart else None
+        return Picture([self.chart], theme(), zoom, self._wants_log) if self.chart else None
 
     def _ask_and_save(self, suffix: str) -> None:
         chooser = FileChooser(self, getattr(self.window(), "preferences", None) or Preferences())
@@ -195,4 +208,4 @@ class ChartView(QFrame):
             try:
                 self.save(path)
             except PeakscopeError as error:
-                ask(self, "The plot was not saved", str(error), ["OK"])
+                tell(self, "The plot was not saved", str(error))

@@ -74,8 +74,10 @@ class Drawing:
     def reset_zoom(self) -> None:
         self.box.setRange(xRange=_WHOLE[0], yRange=_WHOLE[1], padding=0)
 
-    def show(self, chart: Chart, colours: Theme, font: QFont, size: QSize) -> None:
-        self.geometry, self._look = Geometry(chart), Look(chart, colours, font)
+    def show(
+        self, chart: Chart, colours: Theme, font: QFont, size: QSize, wants_log: bool | None
+    ) -> None:
+        self.geometry, self._look = Geometry(chart, wants_log), Look(chart, colours, font)
         self._series.show(self.geometry, self._look)
         self.box.setVisible(self.geometry.has_figures)
         self._ringed, self.marked = [], []

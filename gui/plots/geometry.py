@@ -1,15 +1,29 @@
 """Where each part of a chart lies, in a unit square whose y points up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from ...core.analysis.chart import Chart, Curve, Form, Gap, Guide, Level, Mark, Marker, Segment
+from ...core.analysis.chart import (
+    Chart,
+    Curve,
+    Form,
+    Gap,
+    Guide,
+    Level,
+    Mark,
+    Marker,
+    Role,
+    Segment,
+)
 from .ruler import Ruler
+from .scales import figure_axis
 
 _GROUP_WIDTH = 0.76
 _WIDEST_BAR = 0.6
 _SIDE_MARGINS = (0.04, 0.04)
+# An axis of ratios reaches at least this far each way, so that noise does not look like a change.
+_LEAST_CHANGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,7 +43,7 @@ class Spot:
 
 
 class Geometry:
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, wants_log: bool | None) -> None:
         self.chart = chart
         self.is_sideways = chart.form is Form.RANKED_BARS
         marks = [mark for curve in chart.curves for mark in curve.marks]
@@ -41,15 +55,31 @@ class Geometry:
                 ys.append(guide.y)
             elif isinstance(guide, Segment):
                 ys.append(guide.end[1])
+        axis = figure_axis(chart, wants_log)
+        self.is_rescaled = axis.scale is not chart.y.scale
+        if self.is_rescaled:
+            ys = [y for y in ys if y > 0]
+        # Bars of ratios grow from "no change", to the left for slower and to the right for faster.
+        baselines = [g.y for g in chart.guides if isinstance(g, Level) and g.role is Role.BASELINE]
+        self._origin = baselines[0] if baselines and self.is_sideways else 0.0
+        if self._origin:
+            axis = replace(axis, from_zero=False)
+            ys += [self._origin * (1 - _LEAST_CHANGE), self._origin * (1 + _LEAST_CHANGE)]
         # Written past the ends of sideways bars, where `Axes` leaves room for them.
         self.bar_texts = [mark.text for mark in marks if mark.text and self.is_sideways]
         headroom = 0.02 if self.bar_texts else 0.14 if chart.guides else 0.08
         self._x = Ruler(chart.x, xs, _SIDE_MARGINS)
-        self._y = Ruler(chart.y, ys, (0.08, headroom))
+        self._y = Ruler(axis, ys, (0.16 if self.is_rescaled else 0.08, headroom))
         self.across, self.up = (self._y, self._x) if self.is_sideways else (self._x, self._y)
         self._drawn = [curve for curve in chart.curves if curve.marks or curve.gaps]
         self.curves = [self._spots(curve) for curve in self._drawn]
         self.spots = [spot for spots in self.curves for spot in spots]
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        """Of the axes `across` and `up`."""
+        y = f"{self._y.title}, log scale" if self.is_rescaled else self._y.title
+        return (y, self._x.title) if self.is_sideways else (self._x.title, y)
 
     def guide_line(self, guide: Guide) -> QLineF:
         if isinstance(guide, Level):
@@ -82,6 +112,6 @@ class Geometry:
             spread = QLineF(self._point(x, mark.spread[0]), self._point(x, mark.spread[1]))
         if self.chart.form is not Form.LINES:
             half = width * 0.46  # leaves a slit between neighbours
-            foot = self._oriented(self._x.place(x - half), max(self._y.place(0), 0))
+            foot = self._oriented(self._x.place(x - half), max(self._y.place(self._origin), 0))
             bar = QRectF(foot, self._point(x + half, mark.y)).normalized()
         return Spot(curve, mark, self._point(x, mark.y), bar, spread)

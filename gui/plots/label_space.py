@@ -61,7 +61,8 @@ class LabelSpace:
         if is_upright:
             corners = [(_GAP, -height), (-width - _GAP, -height)]
         elif is_flat:
-            corners = [(-width / 2, rise) for rise in (-height - _GAP, _GAP, -height - 3 * _GAP)]
+            rises = (-height - _GAP, -height - 2, _GAP, -height - 3 * _GAP)
+            corners = [(-width / 2, rise) for rise in rises]
         else:
             corners = [(_GAP, _GAP / 2), (-width - _GAP, -height - _GAP / 2), (3 * _GAP, _GAP)]
         for corner in corners:

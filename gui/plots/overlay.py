@@ -15,6 +15,7 @@ from .look import Look, line_pen, translucent
 _SYMBOL_PITCH = 7.0
 _GAP_LIFT = 8.0
 _BAR_GAP = 7.0
+_OVERHANG = 1.5
 _REACH = 14.0
 _GUIDE_REACH = 5.0
 
@@ -176,7 +177,8 @@ class Overlay:
         size = self._size(text)
         end = self.place(spot) if spot.spread is None else self._to_pixels.map(spot.spread.p2())
         if is_sideways:
-            left = end.x() + _BAR_GAP
+            bar = QRectF(end, end) if spot.bar is None else self._to_pixels.mapRect(spot.bar)
+            left = max(end.x(), bar.right()) + _BAR_GAP
             for _, line in self._guides:  # a text that a guide would cross starts beyond it
                 if left - _BAR_GAP <= line.x1() <= left + size.width():
                     left = line.x1() + _BAR_GAP
@@ -192,7 +194,8 @@ class Overlay:
         """Inside the bar, clear of a limit just above it; or on top of a short one."""
         assert spot.bar is not None
         bar, size = self._to_pixels.mapRect(spot.bar), self._size(text)
-        if size.width() > bar.width():
+        # With no neighbour in its category, a label may overhang a narrow bar.
+        if size.width() > bar.width() * (_OVERHANG if len(self._geometry.curves) == 1 else 1):
             return
         whisker = self._to_pixels.map(spot.spread or QLineF(spot.at, spot.at))
         place = QRectF(QPointF(bar.center().x() - size.width() / 2, whisker.y1() + 3), size)

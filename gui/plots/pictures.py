@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from PySide6.QtCore import QBuffer, QIODevice, QRect, QRectF, QSize
@@ -13,6 +13,7 @@ from shiboken6 import delete
 
 from ...core.analysis.chart import Chart
 from ..colours import Theme
+from ..tasks import on_window_thread
 from .canvas import Canvas
 from .sizes import least_height
 
@@ -23,15 +24,26 @@ _MOST_PIXELS = 40e6
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+def _resolution_and_font() -> tuple[int, str]:
+    resolution = round(QApplication.primaryScreen().logicalDotsPerInch())
+    return resolution, QFontInfo(QApplication.font()).family()
+
+
 class Picture:
-    """Any number of charts in rows. `zoom` is a view's range, to show what it shows."""
+    """Any number of charts in rows, for any thread. `zoom` and `wants_log` are those of a view."""
 
     def __init__(
-        self, charts: Sequence[Chart], colours: Theme, zoom: Sequence[Sequence[float]] = ()
+        self,
+        charts: Sequence[Chart],
+        colours: Theme,
+        zoom: Sequence[Sequence[float]] = (),
+        wants_log: bool | None = None,
     ) -> None:
         self._charts, self._colours, self._zoom = charts, colours, zoom
+        self._wants_log = wants_log
         self._columns = 3 if len(charts) > 4 or len(charts) == 3 else min(len(charts), 2)
-        self._cell = QSize(_PLOT.width(), max(_PLOT.height(), *map(least_height, charts)))
+        tallest = on_window_thread(lambda: max(map(least_height, charts)))
+        self._cell = QSize(_PLOT.width(), max(_PLOT.height(), tallest))
         rows = math.ceil(len(charts) / self._columns)
         self._size = QSize(self._cell.width() * self._columns, self._cell.height() * rows)
 
@@ -54,29 +66,38 @@ class Picture:
         generator.setOutputDevice(buffer)
         generator.setSize(self._size)
         generator.setViewBox(QRect(0, 0, self._size.width(), self._size.height()))
-        generator.setResolution(round(QApplication.primaryScreen().logicalDotsPerInch()))
+        resolution, font = on_window_thread(_resolution_and_font)
+        generator.setResolution(resolution)
         generator.setTitle("Peakscope")
         self._paint(generator)
         text = _NOT_XML.sub("\ufffd", bytes(buffer.data().data()).decode(errors="replace"))
         # Qt writes an alias such as "Sans Serif", which browsers do not know.
-        family = f'font-family="{escape(QFontInfo(QApplication.font()).family())}, sans-serif"'
+        family = f'font-family="{escape(font)}, sans-serif"'
         return re.sub(r'font-family="[^"]*"', lambda _: family, text).encode()
 
     def _paint(self, device: QPaintDevice) -> None:
+        steps = self._paint_charts(device)
+        while on_window_thread(lambda: next(steps, None)):
+            pass
+
+    def _paint_charts(self, device: QPaintDevice) -> Iterator[Chart]:
+        """Pauses after each, so that the window can answer its user."""
         canvas = Canvas()
         canvas.resize(self._cell)
         cell = QRectF(0, 0, self._cell.width(), self._cell.height())
         try:
             with QPainter(device) as painter:
-                whole = QRect(0, 0, self._size.width() + 1, self._size.height() + 1)
-                painter.fillRect(whole, QColor(self._colours.surface))
                 for index, chart in enumerate(self._charts):
-                    canvas.show_chart(chart, self._colours)
+                    canvas.show_chart(chart, self._colours, self._wants_log)
                     if self._zoom:
                         across, up = self._zoom
                         canvas.drawing.box.setRange(xRange=across, yRange=up, padding=0)
                     row, column = divmod(index, self._columns)
                     place = cell.translated(column * cell.width(), row * cell.height())
+                    if column == 0:  # a row at a time: a whole large image takes too long to fill
+                        strip = place.adjusted(0, 0, self._size.width(), 1)
+                        painter.fillRect(strip, QColor(self._colours.surface))
                     canvas.scene().render(painter, place, cell)
+                    yield chart
         finally:
             delete(canvas)

@@ -4,6 +4,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 from ...core.analysis.chart import Chart, Form
+from .legend import MOST_LEGEND_ROWS, legend_entries
 
 _MOST_ROWS = 120
 # Of a narrow plot.
@@ -15,8 +16,9 @@ def least_height(chart: Chart) -> int:
     line = QFontMetrics(QApplication.font()).height()
     if not any(curve.marks for curve in chart.curves):
         return line * (5 + 2 * len(chart.notes))
-    letters = sum(len(curve.label) + 5 for curve in chart.curves if curve.label)
-    legend = min(letters // _LETTERS_IN_A_LINE, len(chart.curves), 8)
+    entries = legend_entries(chart)
+    letters = sum(len(entry.text) + 5 for entry in entries)
+    legend = min(letters // _LETTERS_IN_A_LINE, len(entries), MOST_LEGEND_ROWS)
     captions = 6 + legend + sum(len(note) // _LETTERS_IN_A_LINE + 1 for note in chart.notes)
     if chart.form is Form.RANKED_BARS:
         return round(line * (captions + 1.5 * min(len(chart.x.categories), _MOST_ROWS)))

@@ -125,7 +125,9 @@ class DeviceCards(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(6)
-        column.addLayout(with_swatch(source.colour_key, ElidedLabel(source.label, "strong")))
+        name = ElidedLabel(source.label, "strong")
+        name.elide_mode = Qt.TextElideMode.ElideLeft  # runtimes and arms differ at the end
+        column.addLayout(with_swatch(source.colour_key, name))
         column.addLayout(self._grid)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 from ...core.analysis.findings import Finding
 from ...core.session.model import Status
 from ..widgets import PlainLabel, button, clear_layout, set_role
+from ..wording import counted
 from .shown import Place, Shown
 
 # More would crowd out the plots, until the user asks for them.
@@ -94,7 +95,7 @@ def _verdict(findings: Sequence[Finding], shown: Shown) -> tuple[str, str]:
     if alarms := sum(finding.is_alarm for finding in findings):
         words.append(f"{alarms} {'needs' if alarms == 1 else 'need'} attention.")
     if failed := statuses.count(Status.FAILED):
-        words.append(f"{failed:,} point{'s' * (failed > 1)} failed: the Table tab says why.")
+        words.append(f"{counted(failed, 'point')} failed: the Table tab says why.")
     if words:
         return " ".join(words), "warning"
     if shown.is_live:

@@ -47,7 +47,7 @@ class LimitSheet(Sheet):
         self.body.addLayout(row)
         scope = f"It applies to every session of {device_name(device)}. Empty the box to remove it."
         self.body.addWidget(PlainLabel(scope, "muted", wrap=True))
-        self.setMinimumWidth(self.fontMetrics().height() * 34)
+        self.fit_to_contents()
         self.entry.setFocus()
 
     def take_input(self) -> None:

@@ -12,9 +12,9 @@ from ...core.analysis.findings import findings
 from ...core.analysis.summary import HeadlineFigure
 from ...core.benchmarks.registry import describe
 from ..dialogs import run_dialog
-from ..messages import listed
+from ..messages import Banner, listed
 from ..plots.chart_grid import ChartRows, keep_clear_of_scroll_bar, scroll_to
-from ..widgets import Banner, clear_layout, plain_tooltip, scrolling
+from ..widgets import clear_layout, plain_tooltip, scrolling
 from .cards import DeviceCards
 from .findings_list import FindingsList
 from .limit_sheet import LimitSheet
@@ -59,7 +59,7 @@ class Overview(Page):
         self._device_grid.setSpacing(10)
         self._across = 1
         line = self.fontMetrics().height()
-        self.plots = ChartRows(QSize(20 * line, 16 * line))
+        self.plots = ChartRows(QSize(20 * line, 15 * line))
         self.plots.point_chosen.connect(self.inspect_plotted)
         self.findings = FindingsList()
         self.findings.chosen.connect(self._reveal)

@@ -10,7 +10,8 @@ from ..widgets import ElidedLabel
 from .shown import Place, Shown
 
 _HINT = (
-    "Point at a figure to read it, click to inspect its kernel, drag to zoom, right-click to save."
+    "Point at a figure to read it, click to inspect its kernel, drag to zoom, "
+    "right-click to save or for a log scale."
 )
 
 

@@ -1,13 +1,18 @@
 """The Table tab: every figure, to sort, search, copy and inspect."""
 
+from textwrap import shorten
+
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHBoxLayout
 
 from ..row_table import RowTable
-from ..widgets import ElidedLabel, add_command, button, search_box
+from ..widgets import ElidedLabel, PlainLabel, add_command, button, search_box
+from ..wording import counted
 from .page import Page
 from .table_rows import BANDWIDTH, COLUMNS, DEVICE, NOTES, Row, rows_of, to_spreadsheet
+
+_LONGEST_NOTES = 400
 
 
 class TablePage(Page):
@@ -34,6 +39,9 @@ class TablePage(Page):
         top.addWidget(self._copy_button)
         self.column.addLayout(top)
         self.column.addWidget(self.table, 1)
+        # The last column seldom has room for the whole reason of a failure.
+        self.notes = PlainLabel(role="muted", wrap=True, selectable=True)
+        self.column.addWidget(self.notes)
         self._fitted_to: object = None
         self.table.selection_changed.connect(self._describe)
 
@@ -49,7 +57,7 @@ class TablePage(Page):
         """The selected rows, or all if none is."""
         rows = self.table.selected() or self.table.items
         QGuiApplication.clipboard().setText(to_spreadsheet(rows))
-        self._count.setText(f"Copied {_counted(rows)}. Paste into a spreadsheet.")
+        self._count.setText(f"Copied {counted(len(rows), 'row')}. Paste into a spreadsheet.")
 
     def _fit_columns(self, rows: list[Row]) -> None:
         self.table.setColumnHidden(DEVICE, len(self.shown.sources) < 2)
@@ -64,11 +72,15 @@ class TablePage(Page):
     def _describe(self) -> None:
         rows, has_selection = self.table.items, self.table.selectionModel().hasSelection()
         if rows:
-            self._count.setText(f"{_counted(rows)}. Double-click one to inspect it.")
+            self._count.setText(f"{counted(len(rows), 'row')}. Double-click one to inspect it.")
         elif self.search.text():
             self._count.setText("Nothing matches. Try fewer words.")
         else:
             self._count.setText("Figures appear here as they are measured.")
+        selected = self.table.selected()
+        notes = COLUMNS[NOTES].text(selected[0]) if len(selected) == 1 else ""
+        self.notes.setText(shorten(notes, _LONGEST_NOTES, placeholder="…"))
+        self.notes.setVisible(bool(notes))
         self._inspect_button.setEnabled(has_selection)
         self._copy_button.setEnabled(bool(rows))
         self._copy_button.setText("Copy selected" if has_selection else "Copy all")
@@ -83,7 +95,3 @@ class TablePage(Page):
     def _reveal_current(self) -> None:
         for row in self.table.selected()[:1]:
             self.reveal_requested.emit(row.place)
-
-
-def _counted(rows: list[Row]) -> str:
-    return f"{len(rows):,} row{'s' * (len(rows) != 1)}"

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 from ...core.analysis.compare import Comparison
 from ..compare.lead import Lead
 from ..compare.verdict_table import Line, VerdictTable
-from ..widgets import EmptyState
+from ..empty_state import EmptyState
 from .page import Page
 from .shown import Place
 

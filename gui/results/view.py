@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QVBoxLayout, QWid
 from ...core.benchmarks.info import Group
 from ...core.benchmarks.registry import describe
 from ...core.session.model import Session
+from ..empty_state import EmptyState
 from ..plots.turns import preload
 from ..tasks import run_task
-from ..widgets import EmptyState, set_role, take_focus_from
+from ..widgets import set_role, take_focus_from
 from .overview import Overview
 from .page import GroupPage, Page
 from .setup_page import SetupPage
@@ -179,10 +180,11 @@ class ResultsView(QWidget):
             self.set_session(self.shown.session, self.shown.is_live)
 
     def _inspect(self, place: Place) -> None:
-        from .inspector import inspect
+        from ..inspector import inspect
 
         if self.shown:
-            inspect(self, self.shown, place)
+            source = self.shown.sources[place.run]
+            inspect(self, self.shown.session, source, place.test, (place.series, place.x))
 
 
 def _compare_runs(session: Session) -> "Comparison":

@@ -3,6 +3,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
@@ -13,9 +14,20 @@ from peakscope.core.analysis.compare import compare
 from peakscope.core.analysis.compare_charts import overview_chart
 from peakscope.gui.plots.chart_grid import ChartGrid
 from peakscope.gui.plots.chart_view import ChartView
+from peakscope.gui.plots.legend import legend_entries
 from peakscope.gui.theme import source_colour
-from support.analysis import KIB, MIB, cache_sweep, roofline, run_of, session_of
-from support.results import MARKUP, click_point, drawing_of, full_session, place_of
+from support.analysis import (
+    H200,
+    KIB,
+    MIB,
+    cache_sweep,
+    curve,
+    result,
+    roofline,
+    run_of,
+    session_of,
+)
+from support.results import MARKUP, click_point, drawing_of, full_run, full_session, place_of
 from support.window import click
 
 
@@ -142,3 +154,40 @@ def test_texts_of_ranked_bars_clear_the_bars_and_the_baseline(show, speed):
         assert place.left() > overlay.place(spot).x()
         across = range(int(place.left()), int(place.right()))
         assert not any(overlay.guide_near(QPointF(x, place.center().y())) for x in across)
+
+
+def test_bars_of_ratios_grow_from_no_change(show):
+    (pair,) = compare([full_session(), full_session(speed=0.7)]).pairs
+    geometry = show(overview_chart(pair))[1].geometry
+    slower = geometry.spots[0].bar
+    assert slower.right() == pytest.approx(geometry.across.place(1))
+    assert slower.left() == pytest.approx(geometry.across.place(0.7))
+
+
+@pytest.mark.parametrize(("speed", "starts_log"), [(0.01, True), (0.5, False)])
+def test_a_dwarfed_device_gets_a_log_scale_and_the_user_has_the_last_word(
+    show, qtbot, tmp_path, speed, starts_log
+):
+    view, drawing = show(chart_of("memory.read", session_of(full_run(), full_run("CPU", speed))))
+
+    def is_log():
+        return any("log scale" in text for text in texts_in(view, tmp_path / "plot.svg"))
+
+    assert min(spot.bar.height() for spot in drawing.geometry.spots) > 0.05
+    assert is_log() is view.log_scale.isChecked() is starts_log
+    view.log_scale.trigger()
+    qtbot.waitUntil(lambda: drawing.geometry.is_rescaled is not starts_log)
+    assert is_log() is not starts_log
+    view.set_chart(chart_of("roofline.fp32"))
+    assert not view.log_scale.isEnabled()
+
+
+def test_a_legend_names_each_device_and_each_series_once():
+    series = ["write", "copy", "triad"]
+    points = [p for name in series for p in curve([4096, 8192], [1, 2], "GB/s", series=name)]
+    runs = [
+        run_of(result("transfer", "bytes", points), device=replace(H200, name=name))
+        for name in "AB"
+    ]
+    entries = legend_entries(chart_of("transfer", session_of(*runs)))
+    assert [entry.text for entry in entries] == ["A", "B", *series]

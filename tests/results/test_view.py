@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QTableView
 from peakscope.core.benchmarks.registry import describe
 from peakscope.core.errors import PeakscopeError
 from peakscope.core.session.user_limits import load_user_limits
-from peakscope.gui.results.inspector import Inspector
+from peakscope.gui.inspector import Inspector
 from peakscope.gui.results.limit_sheet import parse_limit
 from peakscope.gui.results.table_rows import BANDWIDTH, RESULT
 from peakscope.gui.results.view import ResultsView

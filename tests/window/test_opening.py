@@ -132,6 +132,7 @@ def test_reports_follow_the_pairing_on_the_page(open_window, wait, tmp_path):
     wait(lambda: "Copied" in labels(window))
     on_dialog(naming_file(tmp_path / "report.html"))
     press(window, "Ctrl+E")
+    wait(lambda: "Exported report.html" in banners(window))
     for text in (QGuiApplication.clipboard().text(), (tmp_path / "report.html").read_text("utf-8")):
         assert "4.0× faster" in text and "× slower" not in text and "Baseline: B" in text
 

@@ -62,7 +62,7 @@ def act(window):
 def test_a_fault_in_a_slot_is_a_message_not_a_traceback():
     window = start("""
 def act(window):
-    from peakscope.gui.widgets import Banner
+    from peakscope.gui.messages import Banner
     def finish():
         print(*(banner.text() for banner in window.findChildren(Banner)))
         print("OpenCL in this process:", "pyopencl" in sys.modules)

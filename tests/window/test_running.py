@@ -184,7 +184,12 @@ def test_an_experiment_runs_each_setting(open_window, run_through):
     def fill_in(dialog):
         named(dialog, "Setting to vary").setCurrentText("Build options")
         click(dialog, "Run experiment")
+        assert "Give Setting 2 a value" in banners(dialog)
+        for name in ("Setting 1", "Setting 2"):
+            retype(named(dialog, name), "-w")
+        click(dialog, "Run experiment")
         assert "the same" in banners(dialog)
+        retype(named(dialog, "Setting 1"), "")
         retype(named(dialog, "Setting 2"), "-cl-mad-enable")
         click(dialog, "Run experiment")
 

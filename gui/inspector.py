@@ -3,46 +3,44 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTableView, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTableView, QVBoxLayout, QWidget
 
-from ...core.analysis.subject import subject_of
-from ...core.formats.report_figures import bandwidth, figure_text, spread_text
-from ...core.session.model import KernelReport, Point, Result, Trial, Variant
-from ...core.units import GBPS, format_bytes, format_value, higher_is_better
-from ..dialogs import Sheet
-from ..row_table import Column, RowTable
-from ..theme import theme
-from ..widgets import PlainLabel, facts_table, scrolling, titled_card
+from ..core.analysis.charts import Source
+from ..core.analysis.subject import subject_of
+from ..core.formats.report_figures import bandwidth, figure_text, spread_text
+from ..core.session.model import KernelReport, Point, Result, Session, Trial, Variant
+from ..core.units import GBPS, format_bytes, format_value, higher_is_better
 from .code_view import code_view
-from .shown import Place, Shown
+from .dialogs import Sheet
+from .row_table import Column, RowTable
+from .theme import theme
+from .widgets import PlainLabel, facts_table, scrolling, tab_widget, titled_card
 
 _UNTOLD = "not told by this driver"
 _MOST_ROUNDS = 30
 
 
-def inspect(parent: QWidget, shown: Shown, place: Place) -> "Inspector | None":
+def inspect(
+    parent: QWidget, session: Session, source: Source, test: str, key: tuple[str, float | None]
+) -> None:
     """Opens beside the window, so that a run stays in view and two points can be compared."""
-    result = shown.session.runs[place.run].result(place.test)
-    points = [p for p in result.points if p.key == (place.series, place.x)] if result else []
-    if not (result and points):
-        return None
-    inspector = Inspector(parent, shown, shown.sources[place.run].label, result, points[0])
-    inspector.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    inspector.show()
-    return inspector
+    result = source.run.result(test)
+    if result and (point := next((p for p in result.points if p.key == key), None)):
+        inspector = Inspector(parent, session, source.label, result, point)
+        inspector.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        inspector.show()
 
 
 class Inspector(Sheet):
     def __init__(
-        self, parent: QWidget, shown: Shown, device: str, result: Result, point: Point
+        self, parent: QWidget, session: Session, device: str, result: Result, point: Point
     ) -> None:
-        subject, session = subject_of(result), shown.session
+        subject = subject_of(result)
         name = subject.point_name(*point.key) or subject.info.title
         super().__init__(
             parent, f"{name}: {figure_text(point)}", f"{subject.info.title} · {device}"
         )
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Kernel inspector")
+        self.tabs = tab_widget("Kernel inspector")
         cards = [titled_card("Measurement", facts_table(_measurement(point, subject.x_unit)))]
         cards += [titled_card(f"Kernel {k.name}", facts_table(_facts(k))) for k in point.kernels]
         if not point.kernels:

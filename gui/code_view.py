@@ -1,12 +1,12 @@
-"""Kernel source and build logs, read-only."""
+"""Kernel source, build logs and tracebacks, read-only."""
 
 import re
 
 from PySide6.QtGui import QColor, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit
 
-from ..theme import theme
-from ..widgets import set_role
+from .theme import theme
+from .widgets import set_role
 
 _TOKENS = re.compile(
     r"(?P<muted>//.*)|(?P<warning>^\s*#\s*\w+)"
