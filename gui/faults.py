@@ -17,7 +17,7 @@ def error_message(error: BaseException) -> str:
     """What to tell a user about any exception. An unexpected one is recorded. For any thread."""
     if isinstance(error, PeakscopeError):
         return str(error)
-    details = without_home(_FOLDERS.sub("", "".join(traceback.format_exception(error))))
+    details = _FOLDERS.sub("", without_home("".join(traceback.format_exception(error))))
     if details not in _tracebacks:  # a fault in painting comes again and again
         _tracebacks.append(details)
     return (

@@ -59,7 +59,7 @@ class Inspector(Sheet):
         self.body.addWidget(self.tabs)
         self.tabs.setFocus()
         line = self.fontMetrics().height()
-        self.resize(min(line * 56, 1100), min(line * 42, 660))
+        self.resize(min(line * 60, 1100), min(line * 42, 660))
 
     def _add_texts(self, point: Point, sources: Mapping[str, str]) -> None:
         keys = dict.fromkeys(kernel.source for kernel in point.kernels)

@@ -17,6 +17,8 @@ from .overlay import Overlay
 from .series import Series
 
 _MARGIN = 9
+# The label of a limit may use the gap above a low plot.
+_LABEL_OVERHANG = 6
 _DEEPEST_ZOOM = 0.005
 _WHOLE = [[0.0, 1.0], [0.0, 1.0]]
 
@@ -91,7 +93,7 @@ class Drawing:
         self.frame = self.axes.lay_out(self.geometry, self._look, self.captions.room)
         self.box.updateMatrix()
         to_pixels = QTransform(self.box.childGroup.sceneTransform())
-        text_frame = QRectF(self.frame)
+        text_frame = self.frame.adjusted(0, -_LABEL_OVERHANG, 0, 0)
         if self.geometry.bar_texts:
             text_frame.setRight(whole.right())
         self.overlay = Overlay(self.geometry, self._look, self.frame, text_frame, to_pixels)

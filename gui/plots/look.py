@@ -2,7 +2,7 @@
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTransform, qGray
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTransform
 
 from ...core.analysis.chart import Chart, Curve, Form, Guide, Role
 from ..colours import LIGHT, Theme
@@ -16,6 +16,8 @@ _SYMBOLS = (("o", 6.5), ("s", 6.0), ("t1", 7.5), ("d", 8.5), ("t", 7.5))
 _SHADES = (0.0, 0.6, -0.42, 0.9, -0.2)
 # A line with more marks is clearer when thin, and Qt draws a one-pixel line many times faster.
 _DENSE = 120
+# Dark and white text stand out equally on a colour this bright.
+_MIDDLE_LUMINANCE = 0.21
 # The dash, width and opacity of each kind of guide.
 _GUIDES = {
     Role.ROOF: (_DASH, 1.2, 0.8),
@@ -31,7 +33,7 @@ _GUIDES = {
 def key_colour(colour_key: str, colours: Theme) -> str:
     """In any theme, because a report is light even while the window is dark."""
     if not colour_key:
-        return colours.disabled
+        return colours.muted if colours.is_dark else colours.disabled
     return colours.sources[theme().sources.index(source_colour(colour_key))]
 
 
@@ -62,9 +64,10 @@ class Look:
         if font.pointSizeF() > 0:
             self.font.setPointSizeF(font.pointSizeF() * 0.92)
         self.metrics = QFontMetricsF(self.font)
+        self._is_lines = chart.form is Form.LINES
         keys = {curve.colour_key for curve in chart.curves}
         # Among several devices, a shade of one line's colour could pass for another's.
-        self._is_shaded = chart.form is not Form.LINES or len(keys) == 1
+        self._is_shaded = not self._is_lines or len(keys) == 1
 
     def elided(self, text: str, room: float) -> str:
         return self.metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, room)
@@ -74,11 +77,16 @@ class Look:
 
     def colour(self, curve: Curve) -> QColor:
         shade = _SHADES[curve.style % len(_SHADES)] if self._is_shaded else 0.0
+        if shade < 0 and self._is_lines:
+            shade /= 2  # a dotted line fades away in a shade that still suits a bar
         towards = self.colours.text if shade > 0 else self.colours.surface
         return _mixed(self.key_colour(curve.colour_key), towards, abs(shade))
 
     def ink_on(self, curve: Curve) -> QColor:
-        return QColor(LIGHT.text if qGray(self.colour(curve).rgb()) > 120 else LIGHT.surface)
+        fill = self.colour(curve)
+        parts = ((0.21, fill.redF()), (0.72, fill.greenF()), (0.07, fill.blueF()))
+        luminance = sum(weight * part**2.2 for weight, part in parts)
+        return QColor(LIGHT.text if luminance > _MIDDLE_LUMINANCE else LIGHT.surface)
 
     def curve_pen(self, curve: Curve) -> QPen:
         width = 1.0 if len(curve.marks) > _DENSE else 1.8

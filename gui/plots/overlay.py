@@ -150,7 +150,11 @@ class Overlay:
                 # They run close together, so a label beside one would pass for its neighbour's.
                 if stretch := space.claim_along(line, size):
                     self.slanted.append((stretch, text, ink))
-            elif place := space.claim(space.beside(line, size)):
+                continue
+            place = space.claim(space.beside(line, size))
+            if not place and guide.role is Role.LIMIT:  # it may run behind a faster device's bars
+                place = space.claim(space.beside(line, size), over_data=True)
+            if place:
                 self.labels.append((place, text, ink))
                 self._backed.append(place)
 

@@ -5,8 +5,8 @@ from itertools import groupby
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainterPath, QPen, QPolygonF
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
 from ...core.analysis.chart import Form, Mark
 from .geometry import Geometry, Spot
@@ -15,11 +15,24 @@ from .look import Look, translucent
 _BAND_OPACITY = 0.16
 
 
+class _Line(pg.PlotCurveItem):  # type: ignore[misc]
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        """A pen that ignores the zoom ignores the screen's scale too, and is a hair at 200%."""
+        pen = self.opts["pen"]
+        width = pen.widthF()
+        if width > 1:  # a line of one pixel is so for speed
+            pen.setWidthF(width * painter.device().devicePixelRatioF())
+        super().paint(painter, option, widget)
+        pen.setWidthF(width)
+
+
 class _CurveItems:
     def __init__(self, box: pg.ViewBox) -> None:
         self.area = QGraphicsPathItem()
         self.area.setPen(QPen(Qt.PenStyle.NoPen))
-        self.line = pg.PlotCurveItem(antialias=True)
+        self.line = _Line(antialias=True)
         self.line.setZValue(1)
         for item in (self.area, self.line):
             box.addItem(item, ignoreBounds=True)

@@ -1,5 +1,7 @@
 """How much room a chart needs, known without loading pyqtgraph."""
 
+from textwrap import wrap
+
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
@@ -16,9 +18,10 @@ def least_height(chart: Chart) -> int:
     line = QFontMetrics(QApplication.font()).height()
     if not any(curve.marks for curve in chart.curves):
         return line * (5 + 2 * len(chart.notes))
-    entries = legend_entries(chart)
-    letters = sum(len(entry.text) + 5 for entry in entries)
-    legend = min(letters // _LETTERS_IN_A_LINE, len(entries), MOST_LEGEND_ROWS)
+    # Wrapped as words, since an entry is never split between rows.
+    entries = " ".join("x" * (len(entry.text) + 4) for entry in legend_entries(chart))
+    rows = len(wrap(entries, _LETTERS_IN_A_LINE, break_long_words=False))
+    legend = min(max(rows - 1, 0), MOST_LEGEND_ROWS)
     captions = 6 + legend + sum(len(note) // _LETTERS_IN_A_LINE + 1 for note in chart.notes)
     if chart.form is Form.RANKED_BARS:
         return round(line * (captions + 1.5 * min(len(chart.x.categories), _MOST_ROWS)))

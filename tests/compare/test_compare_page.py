@@ -1,15 +1,15 @@
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from peakscope.core.analysis.compare import RunRef, compare
 from peakscope.core.session.library import Library
 from peakscope.core.session.model import Arm, Tool
 from peakscope.gui.compare.page import ComparePage
+from peakscope.gui.inspector import Inspector
 from peakscope.gui.results.verdicts_page import VerdictPanel
 from peakscope.gui.tasks import wait_for_tasks
-from support.compare_widgets import assert_named_and_plain, button_of, click
 from support.comparing import (
     CPU,
     GPU,
@@ -20,6 +20,8 @@ from support.comparing import (
     session,
     widths,
 )
+from support.results import drawing_of
+from support.window import assert_named_and_plain, click, labels, on_dialog
 
 
 @pytest.fixture
@@ -43,16 +45,8 @@ def show(qtbot, page, *sessions):
 
 
 def in_dialog(page, caption, act):
-    def act_and_close():
-        dialog = QApplication.activeModalWidget()
-        try:
-            act(dialog)
-        finally:
-            dialog.close()
-
-    button = button_of(page, caption)
-    QTimer.singleShot(0, act_and_close)
-    button.click()
+    on_dialog(act)
+    click(page, caption)
 
 
 def test_every_tab_tells_of_a_slower_driver(qtbot, page):
@@ -162,3 +156,12 @@ def test_the_panel_of_an_experiment(qtbot):
     panel.set_comparison(compare([session(*arms)]))
     assert "3.0× slower" in panel.lead.sentence.text()
     assert "interleaved" in panel.verdicts.footer.text()
+
+
+def test_a_click_on_a_plot_inspects_the_run_that_it_belongs_to(qtbot, page):
+    view = show(qtbot, page, quick(name="before"), quick(0.5, name="after"))
+    view.tabs.setCurrentWidget(view.figures)
+    plot = view.figures.grid.rows.views[0]
+    newer = drawing_of(qtbot, plot).geometry.spots[-1]
+    plot.canvas.spot_chosen.emit(newer)
+    assert "after" in labels(view.findChild(Inspector))

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -7,8 +9,8 @@ from peakscope.core.session.file import SUFFIX
 from peakscope.core.session.library import Library
 from peakscope.gui.library.page import LibraryPage
 from peakscope.gui.tasks import wait_for_tasks
-from support.compare_widgets import assert_named_and_plain, click
 from support.comparing import CPU, GPU, quick
+from support.window import assert_named_and_plain, click, labels
 
 MARKUP = "<img src=x>"
 
@@ -168,3 +170,22 @@ def test_markup_stays_text_and_controls_have_names(qtbot, page):
     assert "&lt;img src=x&gt;" in tooltip
     assert MARKUP not in tooltip
     assert_named_and_plain(page, MARKUP)
+
+
+def test_a_slow_first_listing_says_how_far_it_is(qtbot, library, monkeypatch):
+    gate = threading.Event()
+
+    def list_slowly(_library, progress):
+        progress(24, 1000)
+        gate.wait(10)
+        return []
+
+    monkeypatch.setattr("peakscope.gui.library.browser.list_items", list_slowly)
+    page = LibraryPage(library)
+    qtbot.addWidget(page)
+    page.refresh()
+    qtbot.waitUntil(lambda: "24 of 1,000" in labels(page))
+    click(page, "Mine")
+    assert "Reading the library" in labels(page)
+    gate.set()
+    qtbot.waitUntil(lambda: "No saved runs yet" in labels(page))

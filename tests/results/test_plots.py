@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
@@ -191,3 +191,22 @@ def test_a_legend_names_each_device_and_each_series_once():
     ]
     entries = legend_entries(chart_of("transfer", session_of(*runs)))
     assert [entry.text for entry in entries] == ["A", "B", *series]
+
+
+def test_a_line_is_as_thick_at_any_scale(show):
+    view, drawing = show(chart_of("roofline.fp32"))
+    colour = source_colour(view.chart.curves[0].colour_key)
+    between = (place_of(drawing, 128) + place_of(drawing, 256)) / 2
+    image = QImage(view.canvas.size() * 4, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(4)
+    with QPainter(image) as painter:
+        area = QRectF(view.canvas.rect())
+        view.canvas.scene().render(painter, area, area)
+    down = [image.pixelColor(between.x() * 4, between.y() * 4 + y).name() for y in range(-20, 20)]
+    assert down.count(colour) >= 5
+
+
+def test_a_limit_behind_taller_bars_keeps_its_label(show):
+    sources = sources_of(session_of(full_run(), full_run("CPU", 0.02)))
+    _, drawing = show(charts_for("memory.read", sources, {"CPU": {"memory.read": 300}})[0])
+    assert any("300 GB/s" in text for _, text, _ in drawing.overlay.labels)

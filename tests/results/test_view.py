@@ -112,6 +112,20 @@ def test_a_typed_limit_is_kept_and_used(view):
     assert card.limit_button.text() == "50% of your limit"
 
 
+def test_a_refusal_makes_its_dialog_taller_and_squashes_nothing(view):
+    view.set_session(full_session())
+
+    def type_in(dialog):
+        heights = dialog.height(), dialog.entry.height()
+        QTest.keyClicks(dialog.entry, "fast " * 20)
+        click(dialog, "Save")
+        assert "is no limit" in banners(dialog)
+        assert dialog.height() > heights[0] and dialog.entry.height() == heights[1]
+
+    on_dialog(type_in)
+    click(view, "91% of the limit")
+
+
 @pytest.mark.parametrize("text", ["fast", "4,800", "-3", "1e999", "12 GFLOPS"])
 def test_a_doubtful_limit_is_refused(text):
     with pytest.raises(PeakscopeError):
@@ -155,6 +169,14 @@ def test_the_table_copies_what_was_found_for_a_spreadsheet(view):
     row = dict(zip(header.split("\t"), line.split("\t"), strict=True))
     assert (row["device"], row["value"], row["low"]) == ("'=1+1", "60000", "59000")
     QGuiApplication.clipboard().clear()
+
+
+def test_the_notes_of_a_selected_row_show_in_full(view):
+    view.set_session(full_session())
+    page = open_tab(view, "Table")
+    page.search.setText("failed")
+    page.table.selectRow(0)
+    assert "wrong answer" in labels(page)
 
 
 def test_verdicts_come_once_the_run_has_ended(view, qtbot):

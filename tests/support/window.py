@@ -2,7 +2,16 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QTableView,
+    QWidget,
+)
 
 from peakscope.core.session.file import save_session
 from peakscope.core.session.hardware import DeviceInfo
@@ -17,8 +26,8 @@ from peakscope.core.session.model import (
     Status,
     Tool,
 )
+from peakscope.gui.messages import Banner
 from peakscope.gui.preferences import Preferences
-from peakscope.gui.widgets import Banner
 
 SMALL = {"rounds": "2", "sample_ms": "1", "warmup_ms": "0", "memory_mib": "16", "tuning": "off"}
 # A run that lasts until it is stopped, and gives points early.
@@ -62,9 +71,20 @@ def named(parent, name):
 
 
 def click(parent, caption):
-    (button,) = [b for b in shown(parent, QAbstractButton) if b.text().startswith(caption)]
+    """The one button with that caption or accessible name, or else whose caption starts so."""
+    buttons = shown(parent, QAbstractButton)
+    exact = [b for b in buttons if caption in (b.text(), b.accessibleName())]
+    (button,) = exact or [b for b in buttons if b.text().startswith(caption)]
     assert button.isEnabled()
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+
+def assert_named_and_plain(parent, markup):
+    labels = [label for label in parent.findChildren(QLabel) if markup in label.text()]
+    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+    assert not any(markup in label.toolTip() for label in parent.findChildren(QLabel))
+    for kind in (QComboBox, QLineEdit, QPlainTextEdit, QTableView):
+        assert all(control.accessibleName() for control in parent.findChildren(kind))
 
 
 def activate(window):
