@@ -24,10 +24,13 @@ __all__ = ["PeakscopeError", "compare", "list_devices", "load", "load_all", "run
 
 
 def list_devices() -> list[DeviceInfo]:
-    """Every OpenCL device, in the order of `peakscope devices`."""
+    """Every OpenCL device, in the order of `peakscope devices`. Warns of a faulty driver."""
     from .engine.discovery import discover
 
-    return discover().devices
+    found = discover()
+    for problem in found.problems:
+        warnings.warn(problem, stacklevel=2)
+    return found.devices
 
 
 def run(

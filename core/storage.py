@@ -141,5 +141,6 @@ def read_cache(path: Path, shape: type[T]) -> T | None:
 
 def write_cache(path: Path, value: object) -> None:
     """A cache that cannot be written costs time only, so failure is silent."""
-    with suppress(PeakscopeError):
+    # JSON cannot hold a path whose bytes are no text in this locale.
+    with suppress(PeakscopeError, UnicodeEncodeError):
         write_atomically(path, msgspec.json.encode(value))

@@ -11,7 +11,7 @@ from ..session.file import FORMAT_NAME
 from ..session.model import Session
 from .input_limits import MAX_SESSION_BYTES, MAX_TEXT_BYTES, check_size
 from .reading import decode, read_bytes
-from .sessions import read_sessions, without_placeholder_date
+from .sessions import made_plausible, read_sessions
 
 # As Peakscope writes it. A session that was edited or pasted takes the way of any other text.
 _OUR_OWN_START = re.compile(rb'\s*+\[?\s*+\{\s*+"format"\s*+:\s*+"%b"' % FORMAT_NAME.encode())
@@ -47,7 +47,7 @@ def sessions_in(content: bytes | str, origin: str, name: str = "") -> list[Sessi
     for session in sessions:
         if session.imported and not session.name and FORMAT_NAME not in text:
             session.name = _encodable(name)
-    return [without_placeholder_date(session) for session in sessions]
+    return [made_plausible(session, origin) for session in sessions]
 
 
 def _only(sessions: list[Session], origin: str) -> Session:

@@ -3,6 +3,9 @@
 import re
 from itertools import islice
 
+import msgspec
+
+from ..errors import PeakscopeError
 from ..session.file import decode_sessions
 from ..session.model import Session
 from . import input_limits as limits
@@ -17,11 +20,18 @@ def read_sessions(content: bytes, origin: str) -> list[Session]:
     devices = list(islice(_DEVICE.finditer(content), limits.MAX_DEVICES + 1))
     limits.check(len(devices), limits.MAX_DEVICES, "devices", origin)
     limits.check_json(content, origin)
-    return [without_placeholder_date(session) for session in decode_sessions(content, origin)]
+    return [made_plausible(session, origin) for session in decode_sessions(content, origin)]
 
 
-def without_placeholder_date(session: Session) -> Session:
-    """An unset clock gives the year 1 or 1970, which not every system can turn into local time."""
+def made_plausible(session: Session, origin: str) -> Session:
+    """Keeps out what has the right type, yet would trip up whatever reads it later."""
+    # An unset clock gives the year 1 or 1970, which not every system can turn into local time.
     if session.started and session.started.year not in _PLAUSIBLE_YEARS:
         session.started = None
+    try:
+        msgspec.msgpack.encode(session)  # the quickest look at every integer: it takes 64 bits
+    except OverflowError as error:
+        raise PeakscopeError(
+            f"{origin} is damaged: a count or a size has more than 64 bits. Get a new copy of it."
+        ) from error
     return session

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..analysis.labels import device_name, runtime_name
 from ..engine.discovery import Discovery
-from ..engine.drivers import driver_files
+from ..engine.drivers import driver_files, named_library
 from ..session.user_limits import user_limits_problem
 from ..storage import cache_folder, library_folder, settings_folder
 from ..version import VERSION
@@ -43,7 +43,7 @@ class Section:
 
 def diagnose(discovery: Discovery) -> list[Section]:
     """What was found, then what is wrong, then the facts behind both. Loads no driver."""
-    libraries = {file: _named_library(file) for file in driver_files()}
+    libraries = {file: named_library(file) for file in driver_files()}
     sections = [
         _devices(discovery),
         _problems(discovery),
@@ -129,17 +129,6 @@ def _driver_files(libraries: dict[Path, str]) -> Section:
             is_problem = True
         lines.append(line)
     return Section("Driver files", tuple(lines or ["None."]), is_problem)
-
-
-def _named_library(file: Path) -> str:
-    """A driver file holds the name of a library; OCL_ICD_FILENAMES names libraries directly."""
-    if file.suffix != ".icd":
-        return str(file)
-    try:
-        with file.open(encoding="utf-8", errors="replace") as text:
-            return text.readline(4096).strip()
-    except OSError:
-        return ""
 
 
 def _library_folders() -> set[Path]:

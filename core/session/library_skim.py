@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 from ..benchmarks.registry import describe
 from ..formats.load import load
 from ..formats.reading import read_bytes
-from ..formats.sessions import without_placeholder_date
+from ..formats.sessions import made_plausible
 from .file import FORMAT_NAME, FORMAT_VERSION
 from .model import DeviceRun, Point, Result, Session, Status
 
@@ -59,7 +59,7 @@ def skim(path: Path) -> Session:
             if (file.format, file.version) == (FORMAT_NAME, FORMAT_VERSION):
                 session: Session = file.session
                 session.runs = [_run(run) for run in file.session.runs]
-                return without_placeholder_date(session)
+                return made_plausible(session, str(path))
     return load(path)  # which either manages, or names the cause
 
 

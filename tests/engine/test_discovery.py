@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from peakscope.core.engine.discovery import discover, select_devices
+from peakscope import core
+from peakscope.core.engine import discovery
+from peakscope.core.engine.discovery import Discovery, discover, select_devices
 from peakscope.core.engine.drivers import driver_files
 from peakscope.core.engine.plan import make_plan
 from peakscope.core.engine.run import Run
@@ -52,6 +54,12 @@ def test_a_faulty_driver_is_named_and_the_others_still_work(tmp_path, monkeypatc
     list(run.events())
     assert run.session.runs[0].results[0].points[0].status is Status.OK
     assert workers() == []
+
+
+def test_the_python_api_names_a_faulty_driver_too(monkeypatch):
+    monkeypatch.setattr(discovery, "discover", lambda: Discovery([GPU], problems=["bad.icd hung."]))
+    with pytest.warns(UserWarning, match=r"bad\.icd"):
+        assert core.list_devices() == [GPU]
 
 
 @linux_only

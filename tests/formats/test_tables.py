@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from peakscope.core.errors import PeakscopeError
-from peakscope.core.formats.csv_export import spreadsheet_text, to_csv
+from peakscope.core.formats.csv_export import to_csv
+from peakscope.core.formats.spreadsheet import spreadsheet_text
 from peakscope.core.session.hardware import DeviceInfo
 from peakscope.core.session.model import Arm, DeviceRun, Point, Result, Session, State, Status, Tool
 from support.foreign import CLPEAK_1, TABLE, figures, read

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -74,6 +75,13 @@ def test_a_damaged_pin_is_named_until_another_is_set(library):
     assert (library.baseline(), ".baseline.json cannot be read" in damaged.message) == (None, True)
     library.pin_baseline(path)
     assert (library.baseline(), library.entries().damaged) == (path, [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_named_in_another_encoding(tmp_path):
+    library = Library(tmp_path / os.fsdecode("Zoë".encode("latin-1")))
+    path = library.add(read(CLPEAK_1))
+    assert [entry.path for entry in library.entries().entries] == [path]
 
 
 def test_the_same_results_are_added_once(library):
