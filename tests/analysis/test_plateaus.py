@@ -1,9 +1,11 @@
 import math
+import random
 
 import pytest
 
 from peakscope.core.analysis.plateaus import find_hierarchy
-from support.analysis import CPU, H200, KIB, MIB, ZEN, cache_sweep, ok
+from peakscope.core.session.model import median_of_rounds
+from support.analysis import CPU, H200, KIB, MIB, ZEN, cache_sweep, curve, ok
 
 ZEN_BANDWIDTH = [(32 * KIB, 300), (MIB, 170), (32 * MIB, 100), (math.inf, 30)]
 ZEN_LATENCY = [(32 * KIB, 1.2), (MIB, 4), (32 * MIB, 14), (math.inf, 110)]
@@ -73,3 +75,39 @@ def test_a_shelf_within_a_step_is_no_level():
 def test_a_slope_beyond_the_caches_of_a_cpu_is_not_another_cache():
     sweep = cache_sweep([*ZEN_BANDWIDTH[1:3], (512 * MIB, 30), (math.inf, 8)])
     assert names(find_hierarchy(sweep, CPU, ZEN)) == ["L2", "L3", "memory"]
+
+
+def disturbed(sweep, seed):
+    """Another program halves each round with a chance of one in three."""
+    chance = random.Random(seed)
+
+    def measured(point):
+        rounds = tuple(
+            (point.value * chance.uniform(0.97, 1.03) * chance.choice((1, 1, 0.55)),)
+            for _ in range(5)
+        )
+        return ok(point.x, median_of_rounds(rounds), point.unit, rounds=rounds)
+
+    sweep.points[:] = map(measured, sweep.points)
+    return sweep
+
+
+def test_disturbed_rounds_neither_hide_a_faint_step_nor_make_one_up():
+    faint = [(32 * KIB, 320), (MIB, 188), (32 * MIB, 155), (math.inf, 32)]
+    for seed in range(10):
+        found = find_hierarchy(disturbed(cache_sweep(faint), seed), CPU, ZEN)
+        assert names(found) == ["L1", "L2", "L3", "memory"]
+        assert MIB / 2.01 < found.caches[1].last < MIB * 2.01
+        none = find_hierarchy(disturbed(cache_sweep([faint[0], *faint[2:]]), seed), CPU, ZEN)
+        assert names(none) == ["L1", "L3", "memory"]
+
+
+def test_an_edge_far_past_a_listed_cache_does_not_get_its_name():
+    sweep = cache_sweep([(32 * KIB, 320), (6 * MIB, 180), (64 * MIB, 50), (math.inf, 30)])
+    assert names(find_hierarchy(sweep, CPU, ZEN)) == ["L1", "L3", "memory"]
+
+
+def test_a_level_last_octave_counts_where_the_sizes_lie_further_apart():
+    sweep = cache_sweep(HOPPER_BANDWIDTH, largest=64 * MIB)
+    sweep.points += curve([128 * MIB, 256 * MIB, 512 * MIB], [4400, 3100, 3000], "GB/s")
+    assert not find_hierarchy(sweep, H200, ZEN).doubt
