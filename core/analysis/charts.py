@@ -13,8 +13,8 @@ from ..session.model import Point, Session
 from ..session.user_limits import UserLimits
 from .chart import Axis, Chart, Curve, Form, Scale
 from .guides import Annotations, limit_guides, plateau_guides, roof_guides
-from .labels import colour_key, numbered, run_labels
-from .subject import is_geometric, subject_of
+from .labels import colour_keys, run_labels
+from .subject import subject_of
 from .tracks import Source, Track, absence_notes, curves_of, series_of, share_out, source_count
 
 __all__ = ["Source", "charts_for", "sources_of"]
@@ -34,7 +34,7 @@ _Y_LABELS = {
 
 
 def sources_of(session: Session) -> list[Source]:
-    keys = numbered([colour_key(run) for run in session.runs])
+    keys = colour_keys(session.runs)
     return [
         Source(label, run, key, session.environment)
         for label, run, key in zip(run_labels(session.runs), session.runs, keys, strict=True)
@@ -86,6 +86,9 @@ def _parts(tracks: list[Track]) -> list[list[Track]]:
     # Without an x, each series is a category, and one source's bars can run down the side.
     if not _has_x(tracks) and (source_count(tracks) == 1 or len(series_of(tracks)) <= _MOST_BARS):
         return [tracks]
+    is_overlay = source_count(tracks) > 1 and len(tracks) > _MOST_BARS
+    if _has_x(tracks) and is_overlay and tracks[0].subject.plot is PlotKind.WIDTHS:
+        return share_out(tracks, 1)  # so that they can stay bars
     return share_out(tracks, None if _has_x(tracks) else _MOST_BARS)
 
 
@@ -134,12 +137,7 @@ def _own_x(point: Point) -> float:
 
 
 def _x_axis(tracks: Sequence[Track]) -> Axis:
-    subject = tracks[0].subject
-    xs = [_own_x(point) for track in tracks for point in track.points]
-    is_log = subject.plot is not PlotKind.TIMELINE and min(xs) > 0
-    is_log = is_log and (subject.is_known or is_geometric(xs))
-    scale = Scale.LOG2 if is_log else Scale.LINEAR
-    return Axis(label=subject.x_label, unit=subject.axis_unit, scale=scale)
+    return tracks[0].subject.x_axis([_own_x(point) for track in tracks for point in track.points])
 
 
 def _y_axis(tracks: Sequence[Track], curves: Sequence[Curve], *, may_be_log: bool) -> Axis:

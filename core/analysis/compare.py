@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..errors import PeakscopeError
 from ..session.model import Session
+from .compare_caveats import caveats, differences, method_warnings
 from .compare_points import Measured, compare_points
 from .compare_sentences import noise_note, sentences
-from .compare_sides import caveats, differences, method_warnings, sides_of
+from .compare_sides import sides_of
 from .compare_types import Cause, Comparison, Difference, PairComparison, Row, Side, Unmatched
 from .noise import Noise
 from .pairing import Pair, RunRef, default_pairs
@@ -61,11 +62,12 @@ def compare(
 def _compare_pair(base: Measured, new: Measured) -> PairComparison:
     rows, unmatched = compare_points(base, new)
     taught = {id(side.repeats): side.repeats.runs for side in (base, new) if side.repeats}
+    is_imported = base.side.session.imported or new.side.session.imported
     return PairComparison(
         base=base.side,
         new=new.side,
         rows=tuple(rows),
         unmatched=tuple(unmatched),
         sentences=tuple(sentences(rows, unmatched)),
-        noise_note=noise_note(rows, sum(taught.values())),
+        noise_note=noise_note(rows, sum(taught.values()), can_learn=not is_imported),
     )

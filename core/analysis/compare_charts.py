@@ -3,13 +3,13 @@
 import statistics
 from collections.abc import Sequence
 
-from ..benchmarks.info import PlotKind
 from ..benchmarks.registry import describe
 from .chart import Axis, Chart, Curve, Form, Gap, Level, Mark, Role, Scale
 from .compare_sentences import by_test, describe_change, describe_interval
 from .compare_types import Comparison, PairComparison, Row
 from .labels import dotted
-from .verdicts import Verdict
+from .subject import subject_of
+from .verdicts import CHANGED, Verdict
 
 _BASELINE = (Level(role=Role.BASELINE, y=1.0, hover="The baseline"),)
 # A test with more curves than this gets a plot for each of its series.
@@ -33,7 +33,7 @@ def overview_chart(pair: PairComparison) -> Chart | None:
     clear: list[Mark] = []
     quiet: list[Mark] = []
     for at, test in enumerate(order):
-        has_changed = any(row.verdict in (Verdict.FASTER, Verdict.SLOWER) for row in tests[test])
+        has_changed = any(row.verdict in CHANGED for row in tests[test])
         (clear if has_changed else quiet).append(_test_mark(at, tests[test], means[test]))
     curves = (
         Curve(label="clear change", colour_key=pair.new.source.colour_key, marks=tuple(clear)),
@@ -103,7 +103,9 @@ def _bars(test: str, pairs: _Pairs, rows: Sequence[Row]) -> Chart:
 
 
 def _lines(test: str, pairs: _Pairs, series: Sequence[str], is_part: bool) -> Chart:
-    info = describe(test)
+    result = pairs[0][0].base.run.result(test)
+    assert result
+    subject = subject_of(result)
     curves = []
     for pair, its_rows in pairs:
         for style, name in enumerate(series):
@@ -121,15 +123,10 @@ def _lines(test: str, pairs: _Pairs, series: Sequence[str], is_part: bool) -> Ch
                 )
     marks = [mark for curve in curves for mark in curve.marks]
     xs = [mark.x for mark in marks] + [gap.x for curve in curves for gap in curve.gaps]
-    is_linear = info.plot is PlotKind.TIMELINE or min(xs) <= 0
     is_wide = any(not 1 / _LOG_FROM <= mark.y <= _LOG_FROM for mark in marks)
     return Chart(
-        title=f"{info.title}: {series[0]}" if is_part else info.title,
-        x=Axis(
-            label=info.x_label,
-            unit=pairs[0][1][0].x_unit,
-            scale=Scale.LINEAR if is_linear else Scale.LOG2,
-        ),
+        title=f"{subject.info.title}: {series[0]}" if is_part else subject.info.title,
+        x=subject.x_axis(xs),
         y=Axis(
             label="Speed against the baseline",
             unit="×",

@@ -4,12 +4,12 @@ import math
 import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from ..benchmarks.info import PlotKind
-from ..benchmarks.registry import describe, point_label
+from ..benchmarks.registry import describe
 from ..session.model import Point, PointKey, Result, Status, median_of_rounds
 from ..units import SECONDS, SENSOR_UNITS, higher_is_better
 from .compare_types import Cause, Place, Row, Side, Unmatched
@@ -23,6 +23,7 @@ from .noise import (
     within_run_terms,
 )
 from .pairing import same_model, stand_ins
+from .subject import Subject, subject_of
 from .verdicts import Estimate, Term, judge, total
 
 # A load over time is cut into this many stretches, which stand for rounds.
@@ -75,6 +76,10 @@ class _Test:
     learned: Mapping[PointKey, Term]
 
     @cached_property
+    def subject(self) -> Subject:
+        return subject_of(self.result)
+
+    @cached_property
     def points(self) -> dict[PointKey, Point]:
         return {_matching_key(p): p for points in self.result.by_series().values() for p in points}
 
@@ -112,6 +117,7 @@ def compare_points(base: Measured, new: Measured) -> tuple[list[Row], list[Unmat
     matches, estimates, unmatched = [], [], []
     for test in base.tests | new.tests:
         before, after = base.tests.get(test), new.tests.get(test)
+        first = before or new.tests[test]
         for shown, old, fresh in _meet(before, after):
             place = Place(
                 base=base.side.label,
@@ -119,9 +125,9 @@ def compare_points(base: Measured, new: Measured) -> tuple[list[Row], list[Unmat
                 test=test,
                 series=shown.series,
                 x=shown.x,
-                x_unit=(base.tests.get(test) or new.tests[test]).result.x_unit,
+                x_unit=first.result.x_unit,
                 unit=shown.unit,
-                label=_label(test, shown.series, shown.x),
+                label=first.subject.point_name(*shown.key),
             )
             if before and after and old and fresh and (values := _figures(old, fresh)):
                 error, basis = _error(before, old, after, fresh, interleaved, one_model)
@@ -147,9 +153,6 @@ def compare_points(base: Measured, new: Measured) -> tuple[list[Row], list[Unmat
         for (place, (was, now), basis), judgement in zip(matches, judge(estimates), strict=True)
     ]
     return rows, unmatched
-
-
-_label = lru_cache(maxsize=4096)(point_label)
 
 
 def _are_interleaved(base: Side, new: Side) -> bool:
@@ -181,12 +184,18 @@ def _placed(own: _Test | None, other: _Test | None) -> dict[PointKey, Point]:
 
 
 def _figures(old: Point, fresh: Point) -> tuple[float, float] | None:
-    if old.unit != fresh.unit or higher_is_better(old.unit) is None:
+    if old.unit != fresh.unit or higher_is_better(old.unit) is None or _classes(old, fresh):
         return None
     if not (old.value and fresh.value and has_figure(old) and has_figure(fresh)):
         return None
     # Figures too far apart for a float to hold their ratio come from a damaged file.
     return (old.value, fresh.value) if 1e-100 < old.value / fresh.value < 1e100 else None
+
+
+def _classes(old: Point, fresh: Point) -> str:
+    """ "A and C" for the times of different problems. Unasked, NPB FT suits the device."""
+    names = dict.fromkeys(filter(None, (old.details.get("class"), fresh.details.get("class"))))
+    return " and ".join(names) if len(names) > 1 else ""
 
 
 def _error(
@@ -241,6 +250,8 @@ def _status(point: Point) -> str:
 def _why_incomparable(old: Point, fresh: Point) -> str:
     if old.unit != fresh.unit:
         return f"The units differ: {old.unit or 'none'} and {fresh.unit or 'none'}."
+    if classes := _classes(old, fresh):
+        return f"The problem classes differ: {classes}. Choose one with --set class=NAME."
     if higher_is_better(old.unit) is None:
         return "Without a unit of speed or time, such as [GFLOPS] or [s], neither is better."
     return "A ratio needs two positive figures of a plausible size."

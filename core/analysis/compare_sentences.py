@@ -9,14 +9,11 @@ from ..benchmarks.registry import describe
 from ..units import BYTES, ITERATION, SIZE_N, WIDTH, format_x
 from .compare_types import Cause, Place, Row, Unmatched
 from .noise import Basis
-from .verdicts import SAME_MARGIN, Verdict
+from .phrases import FACTOR_FROM, MOST_NAMED, amount, counted, factor_of, listed, times
+from .verdicts import CHANGED, SAME_MARGIN, Verdict
 
 P = TypeVar("P", bound=Place)
 
-_CHANGED = (Verdict.SLOWER, Verdict.FASTER)
-# Beyond this factor "2.9× slower" reads better than a percentage.
-_FACTOR_FROM = 1.5
-_MOST_NAMED = 3
 # More tests than this moving one way are summed up before they are listed.
 _MANY_TESTS = 3
 _NOUNS = {WIDTH: "widths", BYTES: "sizes", SIZE_N: "sizes", ITERATION: "iterations"}
@@ -30,7 +27,7 @@ def sentences(rows: Sequence[Row], unmatched: Sequence[Unmatched]) -> list[str]:
     summaries, details = _changes(list(tests.values()))
     said = summaries + _losses(unmatched, Cause.FAILED, "failed") + details
     said += _losses(unmatched, Cause.UNSUPPORTED, "became unsupported")
-    quiet = [row for test in tests.values() if not _moved(test, *_CHANGED) for row in test]
+    quiet = [row for test in tests.values() if not _moved(test, *CHANGED) for row in test]
     if quiet:
         said.append(_no_change(quiet, is_all=len(quiet) == len(rows)))
     if not rows:
@@ -38,10 +35,15 @@ def sentences(rows: Sequence[Row], unmatched: Sequence[Unmatched]) -> list[str]:
     return said + _left_out(unmatched)
 
 
+def changes_in_test(rows: Sequence[Row]) -> list[str]:
+    """What changed within one test: nothing, or a sentence for each direction."""
+    return _changes([list(rows)])[1]
+
+
 def describe_change(ratio: float) -> str:
     """ "+4.8%" or "−12%", or for a large change "2.9× slower"."""
-    if _factor(ratio) >= _FACTOR_FROM:
-        return f"{_rounded(_factor(ratio))}× {'faster' if ratio > 1 else 'slower'}"
+    if factor_of(ratio) >= FACTOR_FROM:
+        return f"{times(factor_of(ratio))} {'faster' if ratio > 1 else 'slower'}"
     return f"{ratio - 1:+z.1%}".replace("-", "−")
 
 
@@ -56,7 +58,7 @@ def _ratio_text(ratio: float, digits: int) -> str:
 
 def explain(row: Row) -> str:
     """Why a row has its verdict."""
-    if row.verdict in _CHANGED:
+    if row.verdict in CHANGED:
         return "More than noise explains."
     if row.verdict is Verdict.SAME:
         return f"Shown to be within {SAME_MARGIN:.0%}."
@@ -65,7 +67,7 @@ def explain(row: Row) -> str:
     return f"Too noisy to show a change, or to rule out one of {SAME_MARGIN:.0%}."
 
 
-def noise_note(rows: Sequence[Row], repeats: int) -> str:
+def noise_note(rows: Sequence[Row], repeats: int, *, can_learn: bool) -> str:
     bases = [row.basis for row in rows]
     if not bases:
         return ""
@@ -78,10 +80,12 @@ def noise_note(rows: Sequence[Row], repeats: int) -> str:
     if Basis.ASSUMED not in bases:
         return f"{learned}."
     if Basis.LEARNED in bases:
-        return f"{learned}, and assumed for {_count(bases.count(Basis.ASSUMED), 'point')}."
+        return f"{learned}, and assumed for {counted(bases.count(Basis.ASSUMED), 'point')}."
+    if not can_learn:
+        return "Run-to-run noise is assumed, not measured, as imported figures have no repeats."
     return (
         "Run-to-run noise is assumed, not measured. It is learned once the library has "
-        "three other Peakscope runs of the same set-up."
+        "three other runs of the same set-up."
     )
 
 
@@ -99,19 +103,19 @@ def _moved(rows: Iterable[Row], *verdicts: Verdict) -> list[Row]:
 def _changes(tests: Sequence[list[Row]]) -> tuple[list[str], list[str]]:
     summaries: list[tuple[int, str]] = []
     details = []
-    for verdict in _CHANGED:
+    for verdict in CHANGED:
         moved = [(rows, hits) for rows in tests if (hits := _moved(rows, verdict))]
-        moved.sort(key=lambda test: -max(_factor(row.ratio) for row in test[1]))
+        moved.sort(key=lambda test: -max(factor_of(row.ratio) for row in test[1]))
         details += [_test_sentence(rows, hits) for rows, hits in moved]
         if len(moved) >= _MANY_TESTS:
             typical = statistics.median_low(
                 statistics.median_low(row.ratio for row in hits) for _, hits in moved
             )
             share = "All" if len(moved) == len(tests) else f"{len(moved)} of"
-            worst = max(moved[0][1], key=lambda row: _factor(row.ratio))
+            worst = max(moved[0][1], key=lambda row: factor_of(row.ratio))
             summary = (
-                f"{share} {len(tests)} tests are {verdict}, typically by {_amount([typical])} "
-                f"and at most by {_amount([worst.ratio])}, in {describe(worst.test).title}."
+                f"{share} {len(tests)} tests are {verdict}, typically by {amount(typical)}. The "
+                f"largest change is {amount(worst.ratio)}, in {describe(worst.test).title}."
             )
             summaries.append((len(moved), summary))
     # The broader movement leads.
@@ -120,22 +124,33 @@ def _changes(tests: Sequence[list[Row]]) -> tuple[list[str], list[str]]:
 
 def _test_sentence(rows: list[Row], hits: list[Row]) -> str:
     """ "2D FFT is 2.9 to 6.4× slower from 2048² up; smaller sizes show no clear change." """
-    change = f"{_amount([row.ratio for row in hits])} {hits[0].verdict}"
-    title = describe(rows[0].test).title
-    verb = "are" if title.partition(",")[0].endswith("s") else "is"
+    change = f"{amount(*(row.ratio for row in hits))} {hits[0].verdict}"
     names = list(dict.fromkeys(row.series for row in hits))
     # Where the change keeps to some series, the others are no part of "where".
     peers = [row for row in rows if row.series in names]
-    if len(peers) < len(rows):
-        share = f"{len(names)} of {len({row.series for row in rows})} series"
-        title += f" ({_listed(names) if len(names) < _MOST_NAMED else share})"
+    subject = _subject(rows[0].test, names, len({row.series for row in rows}))
     where, rest = _where(peers, hits)
     others = [row for row in peers if row.verdict is not hits[0].verdict]
-    if not others or _moved(others, *_CHANGED):
-        return f"{title} {verb} {change}{where}."
+    if not others or _moved(others, *CHANGED):
+        return f"{subject} {change}{where}."
     steady = all(row.verdict is Verdict.SAME for row in others)
     state = "are the same" if steady else "show no clear change"
-    return f"{title} {verb} {change}{where}; {rest} {state}."
+    if len(others) == 1:
+        rest = "the other point"
+        state = "is the same" if steady else "shows no clear change"
+    return f"{subject} {change}{where}; {rest} {state}."
+
+
+def _subject(test: str, names: Sequence[str], series: int) -> str:
+    """ "2D FFT (fp64) is", or for a table the columns' own names."""
+    if test == "table" and all(names):
+        return f"{listed(names, 'column')} {'is' if len(names) == 1 else 'are'}"
+    title = describe(test).title
+    verb = "are" if title.partition(",")[0].endswith("s") or " and " in title else "is"
+    if len(names) == series:
+        return f"{title} {verb}"
+    share = f"{len(names)} of {series} series"
+    return f"{title} ({listed(names) if len(names) < MOST_NAMED else share}) {verb}"
 
 
 def _where(rows: list[Row], hits: list[Row]) -> tuple[str, str]:
@@ -153,16 +168,16 @@ def _where(rows: list[Row], hits: list[Row]) -> tuple[str, str]:
     span = f", between {first} and {last}" if first != last else ""
     scattered = f" at {len(hits)} of {len(rows)} points{span}", "the others"
     if not hit_xs or sum(row.x in hit_xs for row in rows) > len(hits):
-        named = f" at {_listed([row.label for row in hits])}", "the other points"
-        return named if len(hits) <= _MOST_NAMED else scattered
+        named = f" at {listed([row.label for row in hits])}", "the other points"
+        return named if len(hits) <= MOST_NAMED else scattered
     if len(hit_xs) > 1 and hit_xs == [x for x in xs if hit_xs[0] <= x <= hit_xs[-1]]:
         if hit_xs[-1] == xs[-1]:
             return f" from {first} up", f"{_LOWER.get(unit, 'lower')} {noun}"
         if hit_xs[0] == xs[0]:
             return f" up to {last}", f"{_HIGHER.get(unit, 'higher')} {noun}"
         return f" from {first} to {last}", f"other {noun}"
-    if len(hit_xs) <= _MOST_NAMED:
-        return f" at {_listed([_x_text(rows[0], x) for x in hit_xs])}", f"other {noun}"
+    if len(hit_xs) <= MOST_NAMED:
+        return f" at {listed([_x_text(rows[0], x) for x in hit_xs])}", f"other {noun}"
     return scattered
 
 
@@ -170,27 +185,9 @@ def _x_text(row: Row, x: float) -> str:
     return f"{x:.0f}²" if row.test == "fft.2d" else format_x(x, row.x_unit)
 
 
-def _amount(ratios: Sequence[float]) -> str:
-    """ "4.8%", "12 to 30%" or "2.9 to 6.4×"."""
-    if max(map(_factor, ratios)) >= _FACTOR_FROM:
-        sizes, sign = [_factor(ratio) for ratio in ratios], "×"
-    else:
-        sizes, sign = [abs(ratio - 1) * 100 for ratio in ratios], "%"
-    return " to ".join(dict.fromkeys((_rounded(min(sizes)), _rounded(max(sizes))))) + sign
-
-
-def _factor(ratio: float) -> float:
-    return max(ratio, 1 / ratio)
-
-
-def _rounded(size: float) -> str:
-    size *= 1 + 1e-12  # so that 6.35 rounds up, as people expect
-    return f"{size:,.{2 if size < 1.1 else 1 if size < 9.95 else 0}f}"
-
-
 def _no_change(rows: list[Row], is_all: bool) -> str:
     same = len(_moved(rows, Verdict.SAME))
-    points = _count(len(rows), "point")
+    points = counted(len(rows), "point")
     if same == len(rows):
         subject = "No change: the figures are" if is_all else "The other tests are"
         return f"{subject} the same to within {SAME_MARGIN:.0%} ({points})."
@@ -201,14 +198,14 @@ def _no_change(rows: list[Row], is_all: bool) -> str:
             f"and {len(rows) - same} too noisy to tell."
         )
     reach = statistics.median(math.sqrt(row.high) / math.sqrt(row.low) for row in rows)
-    return f"{lead} ({points}), but noise could hide one of about {_amount([reach])}."
+    return f"{lead} ({points}), but noise could hide one of about {amount(reach)}."
 
 
 def _losses(unmatched: Sequence[Unmatched], cause: Cause, verb: str) -> list[str]:
     lost = [point for point in unmatched if point.cause is cause]
     if not lost:
         return []
-    return [f"{_count(len(lost), 'point')} of {_tests(lost)} {verb} in the new run."]
+    return [f"{counted(len(lost), 'point')} of {_tests(lost)} {verb} in the new run."]
 
 
 def _left_out(unmatched: Sequence[Unmatched]) -> list[str]:
@@ -218,10 +215,16 @@ def _left_out(unmatched: Sequence[Unmatched]) -> list[str]:
         Cause.INCOMPARABLE: "No ratio can be given for",
     }
     return [
-        f"{lead} {_count(len(points), 'point')} of {_tests(points)}."
+        f"{lead} {counted(len(points), 'point')} of {_tests(points)}.{_common_reason(points)}"
         for cause, lead in leads.items()
         if (points := [point for point in unmatched if point.cause is cause])
     ]
+
+
+def _common_reason(points: Sequence[Unmatched]) -> str:
+    reasons = {point.reason for point in points}
+    is_telling = points[0].cause is Cause.INCOMPARABLE and len(reasons) == 1
+    return f" {points[0].reason}" if is_telling else ""
 
 
 def _tests(points: Sequence[Unmatched]) -> str:
@@ -229,17 +232,4 @@ def _tests(points: Sequence[Unmatched]) -> str:
 
 
 def name_tests(tests: Iterable[str]) -> str:
-    return _listed([describe(test).title for test in tests])
-
-
-def _listed(names: Sequence[str]) -> str:
-    """ "A", "A and B", "A, B, C and 4 more"."""
-    shown = list(names[:_MOST_NAMED])
-    if more := len(names) - len(shown):
-        shown.append(f"{more} more")
-    separator = "; " if any("," in name for name in shown) else ", "
-    return " and ".join(filter(None, (separator.join(shown[:-1]), shown[-1])))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return listed([describe(test).title for test in tests], "test")

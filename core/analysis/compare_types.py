@@ -111,6 +111,10 @@ class PairComparison:
         return Counter(row.verdict for row in self.rows)
 
     @property
+    def has_changed(self) -> bool:
+        return self.has_regression or bool(self.counts[Verdict.FASTER])
+
+    @property
     def has_regression(self) -> bool:
         """Something is slower, or no longer works. A test that was left out is no regression."""
         return bool(self.counts[Verdict.SLOWER]) or any(point.is_loss for point in self.unmatched)

@@ -1,4 +1,4 @@
-"""One result as the detectors of findings see it, and the phrases that they share."""
+"""One result as the detectors of findings see it."""
 
 from dataclasses import dataclass
 
@@ -35,14 +35,3 @@ class Evidence:
             text=text,
             is_alarm=is_alarm,
         )
-
-
-def times(factor: float) -> str:
-    """ "1.5×", "13×"."""
-    return f"{factor:,.{1 if factor < 9.95 else 0}f}×"
-
-
-def amount(factor: float) -> str:
-    """How much a figure changed by `factor`, new over old: "12%", or "2.1×" if that is large."""
-    larger = max(factor, 1 / factor)
-    return times(larger) if larger >= 1.5 else f"{abs(factor - 1):.0%}"

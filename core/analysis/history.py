@@ -1,5 +1,6 @@
 """One headline of one device, across all its sessions in the library."""
 
+import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
@@ -10,7 +11,7 @@ from ..session.library import Entry, EntryFigure
 from ..session.model import DeviceRun
 from ..units import format_value
 from .chart import Axis, Chart, Curve, Mark, Marker, Role, Scale
-from .labels import colour_key, device_name
+from .labels import colour_key, device_name, runtime_name
 from .pairing import model_name
 
 # More labelled markers than this would cover the curve. The rest still answer to a hover.
@@ -47,18 +48,17 @@ def history(entries: Iterable[Entry], device: DeviceInfo, test: str) -> list[Rea
 def history_chart(readings: Sequence[Reading]) -> Chart:
     """A curve for each driver, and a marker where the driver or the method changed."""
     latest = readings[-1]
-    drivers: dict[str, list[Mark]] = {}
+    drivers: dict[str, list[Reading]] = {}
     for reading in readings:
-        drivers.setdefault(reading.device.driver, []).append(_mark(reading))
-    key = colour_key(DeviceRun(device=latest.device))
+        drivers.setdefault(reading.device.driver, []).append(reading)
     curves = tuple(
         Curve(
             label=_driver_name(driver) if len(drivers) > 1 else "",
-            colour_key=key,
-            marks=tuple(marks),
+            colour_key=colour_key(DeviceRun(device=own[0].device)),
+            marks=tuple(map(_mark, own)),
             style=len(drivers) - 1 - index,
         )
-        for index, (driver, marks) in enumerate(drivers.items())
+        for index, (driver, own) in enumerate(drivers.items())
     )
     changes = list(_changes(readings))
     markers = tuple(
@@ -76,12 +76,16 @@ def history_chart(readings: Sequence[Reading]) -> Chart:
 
 
 def _trend(readings: Sequence[Reading]) -> str:
-    *earlier, latest = (reading.figure for reading in readings)
+    """Against earlier sessions, and where it has run before, against the same runtime."""
+    last = readings[-1]
+    earlier = [reading for reading in readings if reading.entry is not last.entry]
     if not earlier:
         return "Run this device again to see a trend."
-    usual = statistics.median(figure.value for figure in earlier)
+    alike = [r for r in earlier if runtime_name(r.device) == runtime_name(last.device)]
+    latest, usual = last.figure, statistics.median(r.figure.value for r in alike or earlier)
+    runtime = f" under {runtime_name(last.device)}" if 0 < len(alike) < len(earlier) else ""
     return (
-        f"The latest run gave {format_value(latest.value, latest.unit)}; "
+        f"The latest run gave {format_value(latest.value, latest.unit)}{runtime}; "
         f"the median before it is {format_value(usual, latest.unit)}."
     )
 
@@ -103,10 +107,26 @@ def _mark(reading: Reading) -> Mark:
 def _changes(readings: Sequence[Reading]) -> Iterator[tuple[float, str]]:
     """Halfway between two sessions. One session may hold several runtimes of the same CPU."""
     sessions = [list(group) for _, group in groupby(readings, key=lambda r: r.entry.file)]
+    last_used = {reading.device.driver: reading.time for reading in readings}
     for before, after in pairwise(sessions):
-        fresh = {r.device.driver for r in after} - {r.device.driver for r in before}
+        known = {reading.device.driver for reading in before}
+        fresh = {
+            new.device.driver
+            for new in after
+            if new.device.driver not in known
+            and any(_replaces(new, old, last_used[old.device.driver]) for old in before)
+        }
         texts = [_driver_name(driver) for driver in sorted(fresh)]
         if after[0].figure.revision != before[0].figure.revision:
             texts.append(f"method revision {after[0].figure.revision}")
         if texts:
             yield (before[0].time + after[0].time) / 2, ", ".join(texts)
+
+
+def _replaces(new: Reading, old: Reading, last_used: float) -> bool:
+    """Versions of PoCL install side by side. One replaces only an older one that runs no more."""
+    names = runtime_name(new.device), runtime_name(old.device)
+    if names[0] == names[1]:
+        return True
+    newer, older = ([int(part) for part in re.findall(r"\d{1,9}", name)] for name in names)
+    return newer > older and last_used < new.time

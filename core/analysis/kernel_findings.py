@@ -7,8 +7,9 @@ from ..benchmarks.info import Group
 from ..session.model import Point
 from ..units import format_value, higher_is_better
 from .curves import usual_range
-from .evidence import Evidence, amount, times
+from .evidence import Evidence
 from .finding import Finding, Kind
+from .phrases import amount, times
 
 # Compilers trade a few spilled words for occupancy, and tuning may well pick such a kernel.
 _HEAVY_SPILL_BYTES = 256

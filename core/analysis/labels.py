@@ -44,6 +44,13 @@ def runtime_name(device: DeviceInfo) -> str:
     return f"PoCL {found[0]}" if found else "PoCL"
 
 
+def device_facts(device: DeviceInfo, label: str) -> str:
+    """Its name, runtime and driver, less those that the label gives."""
+    driver = f"driver {device.driver}" if device.driver else ""
+    facts = (device_name(device), runtime_name(device), driver)
+    return dotted(*(fact for fact in facts if fact not in label))
+
+
 def run_labels(runs: Sequence[DeviceRun]) -> list[str]:
     """A label for each run, no longer than it takes to tell them apart."""
     one_device = all(run.device == runs[0].device for run in runs)
@@ -97,8 +104,22 @@ def _activity(session: Session) -> str:
         return ""
     if session.settings.arms:
         return "experiment"
-    tests = session.settings.tests
-    return tests[0] if len(tests) == 1 else session.settings.preset
+    from ..engine.presets import PRESETS  # late, as it loads every benchmark
+
+    tests, preset = session.settings.tests, PRESETS.get(session.settings.preset)
+    if len(tests) == 1:
+        return tests[0]
+    is_own_choice = tests and preset and set(tests) != set(preset.tests)
+    return f"{len(tests)} tests" if is_own_choice else session.settings.preset
+
+
+def colour_keys(runs: Sequence[DeviceRun]) -> list[str]:
+    """All different. The first run of a device keeps that device's usual colour."""
+    seen, keys = Counter[str](), []
+    for key in map(colour_key, runs):
+        seen[key] += 1
+        keys.append(key if seen[key] == 1 else f"{key}|{seen[key]}")
+    return keys
 
 
 def colour_key(run: DeviceRun) -> str:

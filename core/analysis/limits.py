@@ -35,6 +35,9 @@ class Limit:
     caveat: str = ""
     typed_by_user: bool = False
 
+    def is_passed_by(self, value: float) -> bool:
+        return value > self.value * _ABOVE_LIMIT
+
     def is_disproved_by(self, value: float) -> bool:
         return not self.typed_by_user and value > self.value * _DISPROVED
 
@@ -50,12 +53,14 @@ def limit_for(
     """The limit of one series of a test, or None where it is not known."""
     peak_test = _peak_test(test, series)
     typed = (user_limits or {}).get(device.name, {})
-    if value := typed.get(test) or typed.get(peak_test):
-        return Limit(value, unit, "You typed this limit in.", typed_by_user=True)
+    # A link's limit is typed for one way, and does not bound a map, which may move nothing.
+    ways = _ways(series) if test == "transfer" else 1
+    if ways and (value := typed.get(test) or typed.get(peak_test)):
+        return Limit(value * ways, unit, "You typed this limit in.", typed_by_user=True)
     if peak_test == "memory.read":
         return _memory_limit(device.nvidia) if device.nvidia else None
     if peak_test == "transfer":
-        return _link_limit(device.nvidia, series) if device.nvidia else None
+        return _link_limit(device.nvidia, ways) if device.nvidia else None
     quantity = peak_test.partition(".")[2]
     if quantity == "matrix":
         quantity = f"matrix_{_precision(series)}"
@@ -80,7 +85,7 @@ def explain_share(value: float, limit: Limit | None, device: DeviceInfo) -> str:
         )
     verdict = f"{share:.0%} of the limit of {ceiling}."
     caveat = limit.caveat
-    if share > _ABOVE_LIMIT and not caveat:
+    if limit.is_passed_by(value) and not caveat:
         caveat = "The figure is above it, so check the limit, and whether a cache served the test."
     return " ".join(filter(None, (verdict, limit.source, caveat)))
 
@@ -107,8 +112,11 @@ def _memory_limit(facts: NvidiaFacts) -> Limit | None:
     return Limit(bits / 8 * clock * 2 / 1000, GBPS, source)
 
 
-def _link_limit(facts: NvidiaFacts, series: str) -> Limit | None:
-    ways = {"to device": 1, "from device": 1, "both ways": 2}.get(series.partition(",")[0])
+def _ways(series: str) -> int:
+    return {"to device": 1, "from device": 1, "both ways": 2}.get(series.partition(",")[0], 0)
+
+
+def _link_limit(facts: NvidiaFacts, ways: int) -> Limit | None:
     lane, lanes = _PCIE_LANE.get(facts.pcie_generation or 0), facts.pcie_lanes or 0
     if not ways or not lane or lanes <= 0:
         return None

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..benchmarks.info import Group, PlotKind
 from ..benchmarks.registry import describe
+from ..session.hardware import DeviceInfo
 from ..session.model import DeviceRun, Point, PointKey, Result, Session
 from .pairing import model_name
 from .roofline import fit_roofline
@@ -114,15 +115,21 @@ def is_host_timed(test: str) -> bool:
     return describe(test).group is Group.TRANSFERS
 
 
+def is_direct_transfer(device: DeviceInfo, series: str) -> bool:
+    """Every other transfer is a copy by the host's processor."""
+    return "pinned" in series and not (device.kind == "cpu" or device.shares_host_memory)
+
+
 def assumed_variances(run: DeviceRun, result: Result) -> dict[PointKey, float]:
     """The run-to-run variance of each point that has a figure, where nothing was learned."""
     usual = usual_spread(run, result.test)
     steps, at_hosts_mercy = _edge_steps(result), virtual_memory_points(run, result)
 
     def spread(point: Point) -> float:
-        pinned = "pinned" in point.series and (point.x or 0) >= _DIRECT_FROM_BYTES
+        is_large = (point.x or 0) >= _DIRECT_FROM_BYTES
+        is_direct = is_large and is_direct_transfer(run.device, point.series)
         return max(
-            DIRECT_TRANSFER_SPREAD if pinned and run.device.kind == "gpu" else usual,
+            DIRECT_TRANSFER_SPREAD if is_direct and run.device.kind == "gpu" else usual,
             VIRTUAL_MEMORY_SPREAD if point.key in at_hosts_mercy else 0,
             SINGLE_FIGURE_SPREAD if len(point.rounds) < 2 else 0,
         )

@@ -7,6 +7,7 @@ from ..session.model import DeviceRun, Session
 from ..units import format_bytes
 from .labels import tool_name
 
+LOAD = "Load before the run"
 _KINDS = {"gpu": "GPU", "cpu": "CPU", "accelerator": "Accelerator"}
 
 
@@ -68,7 +69,7 @@ def _computer(environment: Environment) -> dict[str, str | None]:
             f"L{level} {format_bytes(size)}" for level, size in enumerate(processor.cache_bytes, 1)
         ),
         "Host memory": _size(environment.memory_bytes),
-        "Load before the run": None if load is None else f"{load:.0%}",
+        LOAD: None if load is None else f"{load:.0%}",
         "Power source": None if environment.power_source == "unknown" else environment.power_source,
         **{f"Library {name}": version for name, version in sorted(environment.libraries.items())},
         **{

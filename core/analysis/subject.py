@@ -9,6 +9,7 @@ from ..benchmarks.info import BenchmarkInfo, PlotKind
 from ..benchmarks.registry import benchmark_infos, describe, point_label
 from ..session.model import Result
 from ..units import BYTES, ITERATION, OPS_PER_BYTE, SECONDS, SIZE_N, WIDTH, format_x
+from .chart import Axis, Scale
 from .labels import dotted
 
 # Words in the heading of a table's first column.
@@ -41,10 +42,12 @@ class Subject:
             return self.info.x_label
         return _X_LABELS.get(self.x_unit, self.x_unit or "x")
 
-    @property
-    def axis_unit(self) -> str:
-        """A table's heading may stand in `x_unit`; it is then a label, and no unit."""
-        return self.x_unit if self.is_known or self.x_unit in _X_LABELS else ""
+    def x_axis(self, xs: list[float]) -> Axis:
+        is_log = self.plot is not PlotKind.TIMELINE and min(xs) > 0
+        is_log = is_log and (self.is_known or _is_geometric(xs))
+        # A table's heading may stand in `x_unit`; it is then a label, and no unit.
+        unit = self.x_unit if self.is_known or self.x_unit in _X_LABELS else ""
+        return Axis(label=self.x_label, unit=unit, scale=Scale.LOG2 if is_log else Scale.LINEAR)
 
     def name(self, series: str) -> str:
         """The subject of a sentence: "2D FFT (fp32)", or a table's column."""
@@ -79,7 +82,7 @@ def subject_of(result: Result) -> Subject:
     return Subject(info, _guess_plot(result), result.x_unit, is_known=False)
 
 
-def is_geometric(xs: list[float]) -> bool:
+def _is_geometric(xs: list[float]) -> bool:
     """Whether the xs lie more evenly on a logarithmic axis than on a linear one."""
     places = sorted(set(xs))
     if len(places) < 3 or places[0] <= 0:

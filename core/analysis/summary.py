@@ -1,11 +1,12 @@
 """The few figures that sum up a run, each beside the hardware's limit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..benchmarks.info import Headline, PlotKind
-from ..benchmarks.registry import benchmark_infos
+from ..benchmarks.info import Group, Headline, PlotKind
+from ..benchmarks.registry import benchmark_infos, describe
 from ..session.hardware import Environment
-from ..session.model import DeviceRun, Point, Result
+from ..session.model import DeviceRun, Point, Result, Status
 from ..session.user_limits import UserLimits
 from ..units import SENSOR_UNITS, higher_is_better
 from .limits import Limit, explain_share, limit_for
@@ -50,7 +51,7 @@ def best_point(result: Result, series: str | None = None) -> Point | None:
 def headlines(
     run: DeviceRun, environment: Environment, user_limits: UserLimits | None = None
 ) -> list[HeadlineFigure]:
-    """In the order of the test tree. A run with no headline test shows the peaks of its others."""
+    """In the order of the test tree. A run with no basic headline shows its other tests' peaks."""
     infos = benchmark_infos()
     declared = [(info.id, info.headline) for info in infos if info.headline]
     others = [(i.id, Headline(i.title)) for i in infos if not i.headline and i.plot in _HAVE_A_PEAK]
@@ -59,7 +60,17 @@ def headlines(
         found = (_figure(run, test, card, environment, user_limits) for test, card in cards)
         return [figure for figure in found if figure]
 
-    return figures(declared) or figures(others)
+    found = figures(declared)
+    has_basics = any(describe(figure.test).group is not Group.WORKLOADS for figure in found)
+    return found if has_basics else found + figures(others)
+
+
+def failures(run: DeviceRun) -> Iterator[str]:
+    """A sentence for each test that has failed points, with the first one's reason."""
+    for result in run.results:
+        if failed := [point for point in result.points if point.status is Status.FAILED]:
+            count = f"{len(failed)} of {len(result.points)} points failed"
+            yield f"{result.test}: {count}. {failed[0].reason}"
 
 
 def _figure(

@@ -6,8 +6,10 @@ from ..benchmarks.info import PlotKind
 from ..units import BYTES, GBPS, OPS_PER_BYTE, format_value, higher_is_better
 from .cliffs import Cliff, falls, jumps
 from .curves import sweep_readings
-from .evidence import Evidence, times
+from .evidence import Evidence
 from .finding import Finding, Kind
+from .noise import is_direct_transfer
+from .phrases import times
 from .plateaus import find_hierarchy
 from .roofline import fit_roofline
 
@@ -47,8 +49,8 @@ def cliff_findings(evidence: Evidence) -> Iterator[Finding]:
     if test.startswith("fft."):
         least = _CPU_FFT_CLIFF if evidence.on_cpu else _FFT_CLIFF
     for series, points in evidence.series.items():
-        if test == "transfer" and not _bypasses_host_caches(evidence, series):
-            continue
+        if test == "transfer" and not is_direct_transfer(evidence.run.device, series):
+            continue  # a copy by the CPU slows as it leaves each cache
         curve = sweep_readings(points)
         direction = higher_is_better(points[0].unit)
         if direction is None:
@@ -95,11 +97,6 @@ def vector_findings(of_run: Sequence[Evidence]) -> Iterator[Finding]:
             "itself here, so use vector types in your own kernels."
         )
         yield evidence.finding(Kind.NEEDS_VECTORS, "", scalar.x, text, is_alarm=False)
-
-
-def _bypasses_host_caches(evidence: Evidence, series: str) -> bool:
-    """Every other transfer is a copy by the CPU, which slows as it leaves each cache."""
-    return "pinned" in series and not (evidence.on_cpu or evidence.run.device.shares_host_memory)
 
 
 def _advice(evidence: Evidence) -> str:

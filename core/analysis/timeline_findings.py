@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from ..units import CELSIUS, MEGAHERTZ, SECONDS, SENSOR_UNITS, WATTS, format_value, higher_is_better
 from .curves import Reading, logarithms, readings
-from .evidence import Evidence, amount
+from .evidence import Evidence
 from .finding import Finding, Kind
+from .phrases import amount
 from .trends import Change, find_drift, find_steps, median_at, stability, windows
 
 

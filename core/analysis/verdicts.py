@@ -13,6 +13,11 @@ CONFIDENCE = 0.95
 SAME_MARGIN = 0.05
 # A change below this is not worth an alarm, however steady the device.
 SMALLEST_CHANGE = 0.02
+LEGEND = (
+    f"“Faster” and “slower” are changes of {SMALLEST_CHANGE:.0%} or more that noise does not "
+    f"explain. “Same” is shown to be within {SAME_MARGIN:.0%}. “Unclear” is neither, and may hide "
+    "a change."
+)
 # A t distribution with more degrees of freedom than this is the normal one.
 _MANY_DEGREES = 1e6
 
@@ -22,6 +27,9 @@ class Verdict(StrEnum):
     SLOWER = "slower"
     SAME = "same"
     UNCLEAR = "unclear"
+
+
+CHANGED = (Verdict.SLOWER, Verdict.FASTER)
 
 
 class Term(NamedTuple):

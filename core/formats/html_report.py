@@ -5,12 +5,24 @@ from collections.abc import Callable
 from importlib.resources import files
 
 from ..analysis.chart import Chart
+from ..analysis.compare import Cause, Verdict
 from ..benchmarks.registry import point_label
+from ..session.model import Status
 from ..units import format_value
 from ..version import VERSION
 from .report import Report
 
 _MOST_ROWS = 1000
+# Of several runs. More notes than this are folded away, so that they do not bury the alarms.
+_MOST_NOTES = 4
+_MOST_PLOTTED_PAIRS = 4
+# A table this short fits beside its plot.
+_MOST_OPEN_ROWS = 10
+# The style of a cell that holds just this word.
+_TONES: dict[str, str] = {
+    Verdict.FASTER: "good",
+    **dict.fromkeys((Verdict.SLOWER, Status.FAILED, Cause.FAILED, Cause.UNSUPPORTED), "bad"),
+}
 
 
 def to_html(report: Report, draw: Callable[[Chart], bytes], colour: Callable[[str], str]) -> str:
@@ -31,6 +43,11 @@ def to_html(report: Report, draw: Callable[[Chart], bytes], colour: Callable[[st
         colour=colour,
         format_value=format_value,
         point_label=point_label,
+        tone=lambda text: _TONES.get(text, ""),
+        verdicts=list(Verdict),
         most_rows=_MOST_ROWS,
+        most_open_rows=_MOST_OPEN_ROWS,
+        most_notes=_MOST_NOTES,
+        most_plotted_pairs=_MOST_PLOTTED_PAIRS,
         version=VERSION,
     )

@@ -1,6 +1,6 @@
 """Points and sessions in words, for the window and for reports alike."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from .. import units
 from ..analysis.charts import Source
@@ -40,9 +40,9 @@ def spread_text(point: Point) -> str:
     return "" if share is None else f"±{share:.1%}"
 
 
-def remarks(point: Point) -> str:
+def remarks(point: Point, without: Container[str] = ()) -> str:
     """Why it has no figure, and what else is known about it."""
-    details = (f"{name}: {text}" for name, text in point.details.items())
+    details = (f"{name}: {text}" for name, text in point.details.items() if name not in without)
     return "; ".join(filter(None, (point.reason, *details)))
 
 

@@ -7,6 +7,7 @@ from ..analysis.charts import Source
 from ..analysis.compare import Comparison, PairComparison
 from ..analysis.compare_sentences import describe_change, describe_interval
 from ..analysis.labels import SEPARATOR
+from ..analysis.phrases import attributed
 from ..analysis.subject import subject_of
 from ..session.model import Point
 from ..units import GBPS, format_value
@@ -19,31 +20,39 @@ class Table:
     rows: Sequence[Sequence[str]]
     # The columns that hold figures, which line up on the right.
     numbers: Sequence[int] = ()
+    caption: str = ""
 
 
 def figures_table(test: str, sources: Sequence[Source]) -> Table:
     """A row for each point and a column for each source."""
     results = [(source, result) for source in sources if (result := source.run.result(test))]
+    shared = _shared_details(results[0][1].points) if len(results) == 1 else {}
     cells: dict[tuple[str, float | None, str], list[str]] = {}
-    notes: dict[tuple[str, float | None, str], list[str]] = {}
+    notes: dict[tuple[str, float | None, str], dict[str, str]] = {}
     for column, (source, result) in enumerate(results):
         subject = subject_of(result)
         for point in result.points:
             key = (*point.key, subject.point_name(*point.key))
             cells.setdefault(key, [""] * len(results))[column] = _cell(point, subject.x_unit)
-            if len(results) == 1:
-                notes[key] = [remarks(point)]
-            elif point.reason:
-                notes.setdefault(key, []).append(f"{source.label}: {point.reason}")
+            if note := remarks(point, without=shared) if len(results) == 1 else point.reason:
+                notes.setdefault(key, {})[source.label] = note
     series = {name: place for place, name in enumerate(dict.fromkeys(key[0] for key in cells))}
     rows = [
-        [key[2], *cells[key], "; ".join(notes.get(key, ()))]
+        [key[2], *cells[key], " ".join(attributed(notes.get(key, {}), len(results)))]
         for key in sorted(cells, key=lambda key: (series[key[0]], key[1] or 0.0))
     ]
     header = ["Point", *(source.label for source, _ in results), "Notes"]
     if not any(row[-1] for row in rows):
         header, rows = header[:-1], [row[:-1] for row in rows]
-    return Table(header, rows, range(1, len(results) + 1))
+    caption = "; ".join(f"{name}: {text}" for name, text in shared.items())
+    return Table(header, rows, range(1, len(results) + 1), caption)
+
+
+def _shared_details(points: Sequence[Point]) -> dict[str, str]:
+    """Those that every figure has, and that need not stand in every row."""
+    every = [point.details for point in points if point.value is not None]
+    first = every[0] if len(every) > 1 else {}
+    return {name: text for name, text in first.items() if all(d.get(name) == text for d in every)}
 
 
 def _cell(point: Point, x_unit: str) -> str:
@@ -51,23 +60,25 @@ def _cell(point: Point, x_unit: str) -> str:
     return text if moved is None else text + SEPARATOR + format_value(moved, GBPS)
 
 
-def verdicts_table(test: str, pairs: Sequence[PairComparison]) -> Table | None:
-    rows = []
-    for pair in pairs:
-        whose = f"{pair.title}: " if len(pairs) > 1 else ""
-        for row in pair.rows:
-            if row.test == test:
-                values = (
-                    format_value(value, row.unit) for value in (row.base_value, row.new_value)
-                )
-                change = (describe_change(row.ratio), describe_interval(row))
-                rows.append([whose + row.label, *values, *change, str(row.verdict)])
-        for lost in pair.unmatched:
-            if lost.test == test and lost.is_loss and lost.base_value is not None:
-                base = format_value(lost.base_value, lost.unit)
-                rows.append([whose + lost.label, base, "", "", lost.reason, str(lost.cause)])
-    header = ("Point", "Baseline", "New", "Change", "95% interval", "Verdict")
-    return Table(header, rows, range(1, 5)) if rows else None
+def verdicts_table(test: str, pair: PairComparison) -> Table | None:
+    rows = [
+        [
+            row.label,
+            *(format_value(value, row.unit) for value in (row.base_value, row.new_value)),
+            describe_change(row.ratio),
+            str(row.verdict),
+            describe_interval(row),
+        ]
+        for row in pair.rows
+        if row.test == test
+    ]
+    rows += [
+        [lost.label, format_value(lost.base_value, lost.unit), "", "", str(lost.cause), ""]
+        for lost in pair.unmatched
+        if lost.test == test and lost.is_loss and lost.base_value is not None
+    ]
+    header = ("Point", "Baseline", "New", "Change", "Verdict", "Ratio, 95% interval")
+    return Table(header, rows, (1, 2, 3, 5), pair.title) if rows else None
 
 
 def differences_table(comparison: Comparison) -> Table | None:

@@ -135,3 +135,9 @@ def test_tables_and_unknown_tests_plot_on_a_fitting_axis(test, xs, scale):
 def test_a_roofline_whose_bandwidth_would_overflow_still_plots():
     sweep = result("roofline.fp32", "ops/byte", curve([1e-300, 1.0], [1e300, 1.0], "GFLOPS"))
     assert len(charts_for("roofline.fp32", sources_of(session_of(run_of(sweep))))) == 1
+
+
+def test_overlaid_series_of_widths_stay_bars():
+    points = [ok(x, 9.0, "GB/s", name) for name in ("write", "copy", "triad") for x in (1, 2)]
+    runs = [run_of(result("memory.stream", "width", points), device=each) for each in (H200, CPU)]
+    assert [chart.form for chart in charts(*runs)] == [Form.BARS] * 3

@@ -47,6 +47,8 @@ def test_a_session_is_titled_by_its_name_or_by_what_ran():
     session = replace(session_of(run_of()), settings=Settings())
     assert session_title(session) == "NVIDIA H200 · quick"
     assert session_title(replace(session, name="After repaste")) == "After repaste"
+    own_choice = Settings(tests=("gemm", "npb-ft"))
+    assert session_title(replace(session, settings=own_choice)) == "NVIDIA H200 · 2 tests"
 
 
 def test_the_setup_layers_an_arm_over_the_settings_and_omits_the_unknown():

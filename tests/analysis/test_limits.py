@@ -124,3 +124,14 @@ def test_a_limit_that_the_figure_disproves_is_withdrawn():
 def test_a_run_without_a_headline_test_shows_its_peak():
     (figure,) = headlines(run_of(roofline(4000, 64000)), ON_ZEN)
     assert (figure.test, figure.value, round(figure.share, 2)) == ("roofline.fp32", 64000, 0.96)
+
+
+def test_a_typed_link_limit_is_for_one_way_and_no_map():
+    typed = {H200.name: {"transfer": 30.0}}
+    routes = ("to device, pinned", "both ways, pinned", "map to read")
+    assert [limit(H200, "transfer", route, typed=typed) for route in routes] == [30, 60, None]
+
+
+def test_a_run_of_workloads_alone_has_a_headline_for_each():
+    sweeps = [result(test, "N", [ok(512, 9.0, series="fp32")]) for test in ("fft.2d", "gemm")]
+    assert [figure.test for figure in headlines(run_of(*sweeps), ON_ZEN)] == ["fft.2d", "gemm"]

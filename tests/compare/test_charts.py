@@ -54,6 +54,22 @@ def test_history_follows_one_device_and_marks_its_driver_changes():
     assert marks[0].x < marker.x < marks[1].x
 
 
+@pytest.mark.parametrize(
+    ("drivers", "markers"),
+    [(("3.1", "3.0"), []), (("3.0", "3.1", "3.0"), []), (("3.1", "7.1", "7.1"), ["driver 7.1"])],
+)
+def test_history_marks_an_upgrade_of_pocl_but_not_two_side_by_side(drivers, markers):
+    library = Library()
+    for hour, driver in enumerate(drivers):
+        library.add(quick(float(driver), replace(CPU, driver=driver), hour=hour))
+    chart = history_chart(history(library.entries().entries, CPU, "compute.fp32"))
+    assert [marker.label for marker in chart.guides] == markers
+    assert len({curve.colour_key for curve in chart.curves}) == 2
+    if len(drivers) == 3:
+        figure = f"{60 * float(drivers[-1]):.0f} TFLOPS"
+        assert chart.notes[0].count(figure) == 2
+
+
 @pytest.mark.parametrize(("value", "position"), [(1e6, 0), (3000.0, 4), (1e-3, 8)])
 def test_the_ranking_shows_the_neighbours_with_credit(value, position):
     chart = ranking_chart(rank("compute.fp32", Contender("Mine", value, "key"), "gpu"), 9)

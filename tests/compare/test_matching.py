@@ -3,7 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
+from peakscope.core.analysis.chart import Scale
 from peakscope.core.analysis.compare import Cause, compare
+from peakscope.core.analysis.compare_charts import ratio_charts
 from peakscope.core.analysis.noise import Basis
 from peakscope.core.session.model import State
 from support.comparing import absent, point, result, run, session
@@ -49,3 +51,28 @@ def test_a_published_best_figure_meets_the_best_width():
     comparison = compare([published, ours])
     assert [(row.x, row.ratio) for row in comparison.rows] == [(4, pytest.approx(2))]
     assert any("best width" in note for note in comparison.notes)
+
+
+def test_times_of_different_npb_classes_have_no_ratio():
+    def solved(name, seconds):
+        stage = replace(point(1, seconds, "s", "X"), details={"class": name})
+        return session(run(result("npb-ft", {1: stage}, "iteration")))
+
+    comparison = compare([solved("S", 0.001), solved("A", 0.05)])
+    assert not comparison.rows and not comparison.has_regression
+    assert "classes differ: S and A" in comparison.sentences[-1]
+    assert compare([solved("A", 0.001), solved("A", 0.05)]).has_regression
+
+
+def test_tables_are_compared_in_their_own_words_and_on_their_own_axes():
+    def table(name, last):
+        rows = "".join(f"{2**n},{last if n == 4 else 1},1\n" for n in range(5))
+        return replace(read(f"threads,solve (s),load (s)\n{rows}"), name=name)
+
+    comparison = compare([table("old.csv", 1), table("new.csv", 3)])
+    assert comparison.pairs[0].title == "new.csv against old.csv"
+    assert comparison.sentences[0].startswith("solve is 3.0× slower at 16 threads")
+    assert comparison.rows[0].label == "solve · threads = 1"
+    assert "library" not in comparison.pairs[0].noise_note
+    (chart,) = ratio_charts("table", comparison)
+    assert (chart.x.label, chart.x.unit, chart.x.scale) == ("threads", "", Scale.LOG2)

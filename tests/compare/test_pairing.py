@@ -2,6 +2,7 @@ from msgspec.structs import replace
 
 from peakscope.core.analysis.compare import Pair, RunRef, compare
 from peakscope.core.analysis.pairing import default_pairs
+from peakscope.core.session.hardware import Environment
 from peakscope.core.session.model import Arm
 from support.comparing import CPU, GPU, quick, run, session
 
@@ -66,3 +67,22 @@ def test_labels_and_differences_name_what_tells_the_runs_apart():
 def test_repeats_get_labels_and_colours_of_their_own():
     sources = compare([quick() for _ in range(8)]).sources
     assert len({s.label for s in sources}) == len({s.colour_key for s in sources}) == 8
+
+
+def test_an_idle_computers_load_is_no_difference():
+    def differences(load):
+        runs = [quick(environment=Environment(load=each)) for each in (0.01, load)]
+        return [difference.values for difference in compare(runs).differences]
+
+    assert not differences(0.04)
+    assert differences(0.6) == [("1%", "60%")]
+
+
+def test_many_different_devices_get_one_note():
+    notes = compare([on(*(replace(GPU, name=f"Card {n}") for n in range(9)))]).notes
+    assert notes == ("Card 0, Card 1, Card 2 and 6 more are different devices.",)
+
+
+def test_beside_a_plain_run_an_arm_keeps_the_name_of_its_device():
+    experiment = session(*(run(arm=Arm(label=label)) for label in ("default", "capped")))
+    assert compare([experiment, on(GPU)]).sides[0].label == "NVIDIA H200 · default"

@@ -10,7 +10,7 @@ from peakscope.core.analysis.verdicts import Estimate, Term, judge, total
 from peakscope.core.errors import PeakscopeError
 from peakscope.core.session.hardware import DeviceInfo
 from peakscope.core.session.model import Arm, Result, State, Status, Tool
-from support.comparing import CPU, absent, noisy, point, quick, result, run, session, widths
+from support.comparing import CPU, GPU, absent, noisy, point, quick, result, run, session, widths
 
 MANY_TESTS = ("compute.fp32", *(f"other.{number}" for number in range(23)))
 
@@ -74,6 +74,7 @@ def test_single_figures_give_the_lead_sentence():
         ((1, 2), "20% slower up to width 2; wider widths are the same."),
         ((2, 4), "20% slower from width 2 to width 4; other widths are the same."),
         ((1, 16), "20% slower at width 1 and width 16; other widths are the same."),
+        ((1, 2, 4, 8), "20% slower up to width 8; the other point is the same."),
         ((1, 2, 4, 8, 16), "20% slower at all 5 widths."),
     ],
 )
@@ -238,3 +239,15 @@ def test_the_broader_movement_leads():
     before = session(run(*(widths(name, 100.0) for name in names)))
     after = session(run(*(widths(name, 50.0 if name < "other.3" else 200.0) for name in names)))
     assert compare([before, after]).sentences[0].startswith("5 of 8 tests are faster")
+
+
+def test_a_pinned_copy_in_shared_memory_is_as_unsteady_as_any_by_the_host():
+    def judged(device):
+        sweeps = (
+            result("transfer", {2**28: rate}, "bytes", unit="GB/s", series="to device, pinned")
+            for rate in (20.0, 15.0)
+        )
+        return verdicts(compare([session(run(s, device=device)) for s in sweeps]), "transfer")
+
+    assert judged(GPU) == {"slower"}
+    assert judged(replace(GPU, shares_host_memory=True)) == {"unclear"}
