@@ -23,6 +23,8 @@ class Theme:
     good: str
     warning: str
     bad: str
+    # Of what a plot shows that belongs to no device.
+    neutral: str
     # After Okabe and Ito's palette for colour-blind readers, ordered so that neighbours differ
     # most. Ask `theme.source_colour`.
     sources: tuple[str, ...]
@@ -45,6 +47,7 @@ LIGHT = Theme(
     good="#0d7a55",
     warning="#9a5b00",
     bad="#c2312d",
+    neutral="#8d96a6",
     sources=(
         "#0072b2",
         "#e69f00",
@@ -74,6 +77,7 @@ DARK = Theme(
     good="#45c997",
     warning="#f0b44c",
     bad="#ff7b74",
+    neutral="#7d889b",
     sources=(
         "#56b4e9",
         "#e69f00",

@@ -6,6 +6,7 @@ from PySide6.QtCore import QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
+from ..core.analysis.labels import dotted
 from ..core.engine.discovery import Discovery, discover
 from ..core.host.desktop import add_to_desktop_menu
 from ..core.session.library import Library
@@ -179,7 +180,12 @@ class MainWindow(QWidget):
             self.messages.withdraw(_PROBLEM)
 
     def _follow_run(self) -> None:
-        if not self.benchmark.controller.is_idle:
+        is_running = not self.benchmark.controller.is_idle
+        # Seen from the other pages, where work would disturb the figures.
+        self.tabs.buttons[Page.BENCHMARK].setText(
+            dotted(Page.BENCHMARK, "running" if is_running else "")
+        )
+        if is_running:
             save_preferences(self.preferences)  # in case the run takes the computer down
         elif self._is_closing:
             QTimer.singleShot(0, self, self.close)

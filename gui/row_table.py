@@ -1,6 +1,6 @@
 """A table with a row for each of many values. Cells are worded only when they are in view."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Generic, TypeVar
@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from .tags import TAG_ROLE, TagDelegate
@@ -28,6 +28,7 @@ _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 300
 _WIDEST_IN_LETTERS = 44
+_NARROWEST_SHARE_IN_LINES = 2.4
 
 
 def muted(_item: object) -> str:
@@ -138,11 +139,13 @@ class RowTable(QTableView, Generic[T]):
         *,
         tooltip: Callable[[T], str] | None = None,
         identity: Callable[[T], Hashable] = id,
+        shares: Mapping[int, int] = {},
     ) -> None:
         """A row stays selected through `set_items` while there is an item of its `identity`."""
         super().__init__()
         self.columns = columns
         self._identity = identity
+        self._shares = shares
         self._given: Sequence[T] = ()
         self._model = _Model(columns, tooltip)
         self._model.edited.connect(self.edited)
@@ -216,6 +219,19 @@ class RowTable(QTableView, Generic[T]):
             column = self.columns[index]
             texts = {f"{column.title}__", *map(column.text, sample)}
             self.fit_column(index, max(texts, key=metrics.horizontalAdvance)[:_WIDEST_IN_LETTERS])
+
+    def share_room(self) -> None:
+        """Among the columns that have `shares`. Qt's stretching would shrink them to nothing."""
+        shares = {i: share for i, share in self._shares.items() if not self.isColumnHidden(i)}
+        taken = sum(self.columnWidth(i) for i in range(len(self.columns)) if i not in shares)
+        narrowest = _NARROWEST_SHARE_IN_LINES * self.fontMetrics().height()
+        for index, share in shares.items():
+            each = max((self.viewport().width() - taken) / sum(shares.values()), narrowest)
+            self.setColumnWidth(index, int(share * each))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.share_room()
 
     def _sort_again(self) -> None:
         self.set_items(self._given)

@@ -16,6 +16,7 @@ from .document import Document
 from .export import export, markdown
 from .file_chooser import FileChooser, file_stem
 from .tasks import run_task
+from .wording import local_time
 
 _EXPORTS = {
     ".html": "Report for a browser",
@@ -107,4 +108,7 @@ class Saver(QObject):
 
 
 def _stem(sessions: Sequence[Session]) -> str:
-    return file_stem(session_title(sessions[0])) if len(sessions) == 1 else "comparison"
+    """With the time of the run, or the next one's file would be offered the same name."""
+    last = sessions[-1]
+    title = session_title(last) if len(sessions) == 1 else "comparison"
+    return file_stem(f"{title[:40]} {local_time(last.started).replace(':', '')}")

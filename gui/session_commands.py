@@ -33,6 +33,8 @@ class SessionCommands(QObject):
         self._saver = saver
         self._chooser = chooser
         self._messages = messages
+        # In the comparison, but in no library.
+        self._unkept: list[Document] = []
         pages.open_requested.connect(
             lambda path: self._open(lambda: read_paths([path]), self._show)
         )
@@ -45,7 +47,7 @@ class SessionCommands(QObject):
         bar.keep_requested.connect(lambda: saver.keep(self._shown_documents()))
         bar.compare_requested.connect(lambda: self._add_to_comparison(self._shown_documents()))
         bar.export_requested.connect(self.export)
-        pages.turned.connect(lambda: messages.withdraw(_OPENED))
+        pages.turned.connect(lambda: messages.withdraw(_OPENED, _EXPORT))
         saver.kept.connect(pages.refresh)
         saver.export_began.connect(self._begin_export)
         saver.export_ended.connect(self._end_export)
@@ -104,9 +106,7 @@ class SessionCommands(QObject):
         self._messages.post(_EXPORT, f"Exported {path.name} to {path.parent}", "info", choices)
 
     def _hand_to_desktop(self, path: Path) -> None:
-        if QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-            self._messages.withdraw(_EXPORT)
-        else:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
             self._messages.post(
                 _EXPORT, f"This desktop has no program that opens {path}", "warning"
             )
@@ -157,7 +157,14 @@ class SessionCommands(QObject):
         self._pages.turn_to(Page.COMPARE)
 
     def _offer_to_keep(self, documents: list[Document]) -> None:
-        outside = [each for each in documents if not each.is_in(self._pages.library_folder)]
+        """Also those that came earlier, since two logs are pasted one after the other."""
+        compared = self._pages.compare.sessions
+        outside = self._unkept = [
+            each
+            for each in (*self._unkept, *documents)
+            if any(each.session is session for session in compared)
+            and not each.is_in(self._pages.library_folder)
+        ]
         if outside:
             what = "This result is" if len(outside) == 1 else f"These {len(outside)} results are"
             keep = ("Keep in library", lambda: self._saver.keep(outside))

@@ -4,7 +4,7 @@ from collections import Counter
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ...core.analysis.compare import Comparison, Row, Unmatched, Verdict
 from ...core.analysis.compare_sentences import describe_change, describe_interval, explain
@@ -74,6 +74,8 @@ _COLUMNS: tuple[Column[Line], ...] = (
     ),
 )
 _VERDICT, _RUN, _TEST, _POINT = range(4)
+# How the columns of names share the room that the figures leave.
+_SHARES = {_RUN: 3, _TEST: 5, _POINT: 3}
 
 
 class VerdictTable(QWidget):
@@ -88,12 +90,9 @@ class VerdictTable(QWidget):
         self.filters = Segments("Verdicts to show", {str(name): name for name in _FILTERS})
         self.filters.chosen.connect(self.show_only)
         self.search = search_box("Filter the verdicts", "Filter by test, point or run", self._fill)
-        self.table = RowTable("Verdicts", _COLUMNS, tooltip=_tooltip)
+        self.table = RowTable("Verdicts", _COLUMNS, tooltip=_tooltip, shares=_SHARES)
         self.table.sortByColumn(_VERDICT, Qt.SortOrder.AscendingOrder)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at their ends
-        header = self.table.horizontalHeader()
-        for index in (_RUN, _TEST, _POINT):
-            header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
         self.table.activated.connect(self._activate)
         self.table.selection_changed.connect(self._explain)
         add_command(self.table, "Copy for a spreadsheet", self._copy, "Ctrl+C")
@@ -120,6 +119,7 @@ class VerdictTable(QWidget):
         self.table.setColumnHidden(_RUN, len(comparison.pairs) == 1)
         self.table.fit_column(_VERDICT, max(["Verdict", *map(_outcome, lines)], key=len) + "00")
         self.table.fit_columns(range(_POINT + 1, len(_COLUMNS)), lines)
+        self.table.share_room()
         self.show_only(self._filter if counts[self._filter] else _ALL)
 
     def show_only(self, verdict: str) -> None:

@@ -14,10 +14,13 @@ _DASHES = (_SOLID, _DASH, _DOT, Qt.PenStyle.DashDotLine, Qt.PenStyle.DashDotDotL
 _SYMBOLS = (("o", 6.5), ("s", 6.0), ("t1", 7.5), ("d", 8.5), ("t", 7.5))
 # How far each style leans to the colour of text (above 0) or of the surface (below 0).
 _SHADES = (0.0, 0.6, -0.42, 0.9, -0.2)
+# For the black or white of the palette, which is too like the colour of text to lean to it.
+_FADES = (0.0, -0.6, -0.32, -0.75, -0.16)
+_MOST_GREY_SATURATION = 0.2
 # A line with more marks is clearer when thin, and Qt draws a one-pixel line many times faster.
 _DENSE = 120
-# Dark and white text stand out equally on a colour this bright.
-_MIDDLE_LUMINANCE = 0.21
+# To the eye, dark and white text stand out equally on a colour this bright.
+_MIDDLE_LUMINANCE = 0.28
 # The dash, width and opacity of each kind of guide.
 _GUIDES = {
     Role.ROOF: (_DASH, 1.2, 0.8),
@@ -33,7 +36,7 @@ _GUIDES = {
 def key_colour(colour_key: str, colours: Theme) -> str:
     """In any theme, because a report is light even while the window is dark."""
     if not colour_key:
-        return colours.muted if colours.is_dark else colours.disabled
+        return colours.neutral
     return colours.sources[theme().sources.index(source_colour(colour_key))]
 
 
@@ -76,11 +79,14 @@ class Look:
         return QColor(key_colour(colour_key, self.colours))
 
     def colour(self, curve: Curve) -> QColor:
-        shade = _SHADES[curve.style % len(_SHADES)] if self._is_shaded else 0.0
+        colour = self.key_colour(curve.colour_key)
+        is_grey = colour.saturationF() < _MOST_GREY_SATURATION
+        shades = _FADES if curve.colour_key and is_grey else _SHADES
+        shade = shades[curve.style % len(shades)] if self._is_shaded else 0.0
         if shade < 0 and self._is_lines:
             shade /= 2  # a dotted line fades away in a shade that still suits a bar
         towards = self.colours.text if shade > 0 else self.colours.surface
-        return _mixed(self.key_colour(curve.colour_key), towards, abs(shade))
+        return _mixed(colour, towards, abs(shade))
 
     def ink_on(self, curve: Curve) -> QColor:
         fill = self.colour(curve)

@@ -46,12 +46,8 @@ class TablePage(Page):
         self.table.selection_changed.connect(self._describe)
 
     def refresh(self) -> None:
-        self._rows = rows = rows_of(self.shown)
+        self._rows = rows_of(self.shown)
         self._fill()
-        contents = (self.shown, {(row.run, row.test) for row in rows})
-        if contents != self._fitted_to:
-            self._fitted_to = contents
-            self._fit_columns(rows)
 
     def copy(self) -> None:
         """The selected rows, or all if none is."""
@@ -60,13 +56,20 @@ class TablePage(Page):
         self._count.setText(f"Copied {counted(len(rows), 'row')}. Paste into a spreadsheet.")
 
     def _fit_columns(self, rows: list[Row]) -> None:
+        """To what was found, which leaves the most room for the notes."""
+        contents = (self.shown, self.search.text(), {(row.run, row.test) for row in rows})
+        if contents == self._fitted_to:
+            return
+        self._fitted_to = contents
         self.table.setColumnHidden(DEVICE, len(self.shown.sources) < 2)
         self.table.setColumnHidden(BANDWIDTH, all(row.bandwidth is None for row in rows))
         self.table.fit_columns(range(NOTES), rows)
 
     def _fill(self) -> None:
         words = self.search.text().casefold().split()
-        self.table.set_items([row for row in self._rows if not words or row.matches(words)])
+        found = [row for row in self._rows if not words or row.matches(words)]
+        self.table.set_items(found)
+        self._fit_columns(found)
         self._describe()
 
     def _describe(self) -> None:

@@ -165,3 +165,12 @@ def test_a_click_on_a_plot_inspects_the_run_that_it_belongs_to(qtbot, page):
     newer = drawing_of(qtbot, plot).geometry.spots[-1]
     plot.canvas.spot_chosen.emit(newer)
     assert "after" in labels(view.findChild(Inspector))
+
+
+def test_a_narrow_table_of_verdicts_still_names_its_tests(qtbot, page):
+    page.resize(900, 560)
+    view = show(qtbot, page, quick(), quick(0.5), quick(0.01))
+    view.tabs.setCurrentWidget(view.verdicts)
+    table = view.verdicts.table
+    test = [column.title for column in table.columns].index("Test")
+    assert table.columnWidth(test) > table.fontMetrics().horizontalAdvance("Memory read")

@@ -9,12 +9,15 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
+from peakscope.core.analysis.chart import Curve
 from peakscope.core.analysis.charts import charts_for, sources_of
 from peakscope.core.analysis.compare import compare
 from peakscope.core.analysis.compare_charts import overview_chart
+from peakscope.gui.colours import DARK, LIGHT
 from peakscope.gui.plots.chart_grid import ChartGrid
 from peakscope.gui.plots.chart_view import ChartView
 from peakscope.gui.plots.legend import legend_entries
+from peakscope.gui.plots.look import Look
 from peakscope.gui.theme import source_colour
 from support.analysis import (
     H200,
@@ -210,3 +213,13 @@ def test_a_limit_behind_taller_bars_keeps_its_label(show):
     sources = sources_of(session_of(full_run(), full_run("CPU", 0.02)))
     _, drawing = show(charts_for("memory.read", sources, {"CPU": {"memory.read": 300}})[0])
     assert any("300 GB/s" in text for _, text, _ in drawing.overlay.labels)
+
+
+@pytest.mark.parametrize("colours", [LIGHT, DARK])
+def test_the_bars_of_three_series_differ_in_any_colour(qapp, colours):
+    chart = chart_of("memory.read")
+    look = Look(chart, colours, qapp.font())
+    for key in "abcdefgh":
+        curves = [Curve(label="", colour_key=key, marks=(), style=style) for style in range(3)]
+        shades = [look.colour(each).getRgb() for each in curves]
+        assert min(math.dist(*two) for two in combinations(shades, 2)) > 35

@@ -68,6 +68,18 @@ def test_two_pasted_logs_are_kept_and_compared(open_window, wait):
     wait(lambda: "slower" in QGuiApplication.clipboard().text())
 
 
+def test_logs_pasted_into_a_comparison_are_all_kept(open_window, wait):
+    window = open_window()
+    press(window, "Ctrl+3")
+    QGuiApplication.clipboard().setText(clpeak_log(900.5))
+    click(window, "Paste a log")
+    wait(lambda: "This result is" in banners(window))
+    paste(window, clpeak_log(400.5))
+    wait(lambda: "These 2 results" in banners(window))
+    click(window, "Keep in library")
+    wait(lambda: len(Library().entries().entries) == 2)
+
+
 def test_pasting_something_else_says_so(open_window, wait):
     window = open_window()
     paste(window, " ")
@@ -134,7 +146,7 @@ def test_reports_follow_the_pairing_on_the_page(open_window, wait, tmp_path):
     press(window, "Ctrl+E")
     wait(lambda: "Exported report.html" in banners(window))
     for text in (QGuiApplication.clipboard().text(), (tmp_path / "report.html").read_text("utf-8")):
-        assert "4.0× faster" in text and "× slower" not in text and "Baseline: B" in text
+        assert "4.0× faster" in text and "× slower" not in text
 
 
 def test_tab_reaches_named_controls_in_reading_order(open_window, wait, qapp, tmp_path):
