@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .curves import Reading, usual_range
+from .curves import Reading, rounds_meet
 
 # Once over the edge, each further point that is this much slower is part of the same fall.
 _STILL_FALLING = 1.3
@@ -65,6 +65,4 @@ def _is_real(curve: Sequence[Reading], top: int, bottom: int, least: float) -> b
     growth = max(1.0, _ratio(curve, top - 1, top - 2)) if top > 1 else math.inf
     is_spike = curve[max(top - 1, 0)].value * growth < curve[bottom].value * half
     recovers = bottom + 1 < len(curve) and _ratio(curve, top, bottom + 1) < half
-    high, low = usual_range(curve[top].point), usual_range(curve[bottom].point)
-    rounds_meet = high and low and high[0] < low[1] * half
-    return not (is_spike or recovers or rounds_meet)
+    return not (is_spike or recovers or rounds_meet(curve[top].point, curve[bottom].point, least))

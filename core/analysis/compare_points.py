@@ -230,8 +230,9 @@ def _unmatched(place: Place, old: Point | None, fresh: Point | None, is_rerun: b
         if fresh.status is Status.FAILED:
             cause = Cause.FAILED
         elif fresh.status is Status.UNSUPPORTED and is_rerun:
-            # What another device or tool never had is no loss.
-            cause = Cause.UNSUPPORTED
+            # What another device or tool never had is no loss. Nor is a size that was skipped for
+            # the time or the memory that it needed that day: the sizes before it show a slowdown.
+            cause = Cause.MISSING if fresh.reason.startswith("Skipped") else Cause.UNSUPPORTED
     elif old is None:
         cause, reason = Cause.ADDED, "The baseline does not have this point."
     elif was is None:

@@ -58,6 +58,12 @@ def usual_range(point: Point) -> tuple[float, float] | None:
     return (medians[1], medians[-2]) if len(medians) > 4 else (medians[0], medians[-1])
 
 
+def rounds_meet(high: Point, low: Point, factor: float) -> bool:
+    """Whether the rounds of two points that seem `factor` apart close half of that gap."""
+    upper, lower = usual_range(high), usual_range(low)
+    return bool(upper and lower and upper[0] < lower[1] * math.sqrt(factor))
+
+
 def scatter(levels: Sequence[float]) -> float:
     """The standard deviation of the noise on a curve, blind to its steps and its slope."""
     changes = [after - before for before, after in pairwise(levels)]

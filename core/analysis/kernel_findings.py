@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..benchmarks.info import Group
 from ..session.model import Point
 from ..units import format_value, higher_is_better
-from .curves import usual_range
+from .curves import rounds_meet, usual_range
 from .evidence import Evidence
 from .finding import Finding, Kind
 from .phrases import amount, times
@@ -71,7 +71,10 @@ def subnormal_findings(evidence: Evidence) -> Iterator[Finding]:
         normal, flushed = rates.get(f"{precision}, normal"), rates.get(f"{precision}, flushed")
         if mode != "subnormal" or not normal or normal < slow * _SUBNORMAL_PENALTY:
             continue
-        unit = evidence.series[series][0].unit
+        point = evidence.series[series][0]
+        if rounds_meet(evidence.series[f"{precision}, normal"][0], point, _SUBNORMAL_PENALTY):
+            continue
+        unit = point.unit
         if flushed is None:
             advice = "try flushing to zero (-cl-denorms-are-zero)"
         elif flushed >= slow * _SUBNORMAL_PENALTY:

@@ -188,6 +188,15 @@ def test_a_subnormal_penalty_says_whether_flushing_helps():
     assert not texts(700, 770)
 
 
+def test_disturbed_rounds_are_no_subnormal_penalty():
+    modes = {"normal": (48, 49, 175, 196, 175), "subnormal": (64, 59, 49, 60, 60)}
+    points = [
+        ok(None, sorted(rates)[2], series=f"fp32, {mode}", rounds=tuple(zip(rates)))
+        for mode, rates in modes.items()
+    ]
+    assert not [f for f in found(result("subnormal", "", points)) if f.kind == "subnormal"]
+
+
 def test_needs_vectors_is_told_once():
     widths = [1, 2, 4, 8, 16]
     tests = [

@@ -162,6 +162,11 @@ def test_what_another_device_never_had_is_no_loss():
     assert not compare([session(), session(other)]).has_regression
 
 
+def test_a_size_skipped_for_its_time_is_no_loss():
+    figures = {1: 60_000.0, 2: absent(2, Status.UNSUPPORTED, "Skipped: one pass would take 2.1 s.")}
+    assert not compare([session(), session(run(result("compute.fp32", figures)))]).has_regression
+
+
 def test_a_test_left_out_is_reported_but_is_no_regression():
     comparison = compare([quick(), session(state=State.STOPPED)])
     assert not comparison.has_regression
