@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import PeakscopeError
 from ..core.formats.csv_export import to_csv
 from ..core.host import prerequisites
-from ..core.session.file import encode_session
+from ..core.session.file import encode_sessions
 from ..core.session.model import Session
 from ..core.storage import check_writable, write_atomically
 from .colours import LIGHT
@@ -42,12 +42,6 @@ def markdown(sessions: Sequence[Session], pairs: _Pairs) -> str:
     from ..core.formats.report import Report
 
     return to_markdown(Report(sessions, pairs))
-
-
-def _json(sessions: Sequence[Session]) -> bytes:
-    """The session file, or for several an array of them."""
-    files = [encode_session(session) for session in sessions]
-    return files[0] if len(files) == 1 else b"[\n" + b",\n".join(map(bytes.strip, files)) + b"\n]\n"
 
 
 def _html(sessions: Sequence[Session], pairs: _Pairs) -> str:
@@ -94,7 +88,7 @@ def _start_qt() -> None:
 
 _WRITERS: dict[str, Callable[[Sequence[Session], _Pairs], str | bytes]] = {
     ".csv": lambda sessions, _: to_csv(sessions),
-    ".json": lambda sessions, _: _json(sessions),
+    ".json": lambda sessions, _: encode_sessions(sessions),
     ".md": markdown,
     ".html": _html,
     ".png": lambda sessions, _: _picture(sessions, as_svg=False),

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 
 from ..core.errors import PeakscopeError
-from ..core.formats.load import load, load_text
+from ..core.formats.load import load_all, sessions_in
 from .document import Document
 
 # A folder beyond this is likelier a slip, such as Downloads, than a set of results.
@@ -30,7 +30,7 @@ def reader_of(data: QMimeData | None) -> Callable[[], Opened]:
     if paths := [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]:
         return lambda: read_paths(paths)
     if text.strip():
-        return lambda: Opened([Document(load_text(text, "The pasted text"))])
+        return lambda: Opened([Document(each) for each in sessions_in(text, "The pasted text")])
     return lambda: Opened(problems=["There is no text to paste. Copy a benchmark's output first."])
 
 
@@ -44,10 +44,16 @@ def read_paths(paths: Sequence[Path]) -> Opened:
             continue
         for file in files:
             try:
-                opened.documents.append(Document(load(file), file))
+                opened.documents += _documents_of(file)
             except PeakscopeError as error:
                 opened.problems.append(str(error))
     return opened
+
+
+def _documents_of(file: Path) -> list[Document]:
+    """A file of several sessions is none's own, so that resuming one cannot overwrite the rest."""
+    sessions = load_all(file)
+    return [Document(session, file if len(sessions) == 1 else None) for session in sessions]
 
 
 def _files_of(path: Path) -> list[Path]:

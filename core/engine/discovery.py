@@ -27,6 +27,12 @@ def discover(patience: float = _PATIENCE_SECONDS) -> Discovery:
         found = _list("", patience)
     except ChildDied as death:
         found = _list_after_death(str(death), patience)
+    except OSError as error:
+        problem = (
+            f"The process that lists devices could not start ({without_home(str(error))}). "
+            "Free some disk space or memory."
+        )
+        return Discovery(problems=[problem])
     _add_one_by_one(found, map(Path, found.skipped), patience)
     found.devices.sort(key=lambda device: device.kind != "gpu")
     if any(map(is_pocl, found.devices)) and (problem := linker_problem()):

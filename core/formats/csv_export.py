@@ -9,8 +9,6 @@ from ..analysis.labels import SEPARATOR, device_name, numbered, run_labels, sess
 from ..session.model import DeviceRun, Point, Result, Session
 from .spreadsheet import spreadsheet_text
 
-__all__ = ["COLUMNS", "spreadsheet_text", "to_csv"]
-
 COLUMNS = (
     "session",
     "device",

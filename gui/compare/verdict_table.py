@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from ...core.analysis.compare import Comparison, Row, Unmatched, Verdict
 from ...core.analysis.compare_sentences import describe_change, describe_interval, explain
 from ...core.benchmarks.registry import describe
-from ...core.formats.csv_export import spreadsheet_text
+from ...core.formats.spreadsheet import spreadsheet_text
 from ...core.units import format_value
 from ..row_table import Column, RowTable, muted
 from ..segments import Segments

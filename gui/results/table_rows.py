@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...core.analysis.curves import spread
 from ...core.analysis.subject import Subject, subject_of
 from ...core.formats import report_figures as figures
-from ...core.formats.csv_export import spreadsheet_text
+from ...core.formats.spreadsheet import spreadsheet_text
 from ...core.session.model import Point, Status
 from ...core.units import GBPS, format_value
 from ..row_table import Column, muted

@@ -56,6 +56,12 @@ def test_a_faulty_driver_is_named_and_the_others_still_work(tmp_path, monkeypatc
     assert workers() == []
 
 
+def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    [problem] = discover().problems
+    assert "could not start" in problem
+
+
 def test_the_python_api_names_a_faulty_driver_too(monkeypatch):
     monkeypatch.setattr(discovery, "discover", lambda: Discovery([GPU], problems=["bad.icd hung."]))
     with pytest.warns(UserWarning, match=r"bad\.icd"):

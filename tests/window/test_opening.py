@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from peakscope.core.analysis.pairing import RunRef
 from peakscope.core.formats.load import load
 from peakscope.core.session.library import Library
+from peakscope.gui.export import export
 from peakscope.gui.pages import Page
 from support.window import (
     activate,
@@ -101,6 +102,14 @@ def test_a_dropped_folder_is_compared_and_its_damaged_file_named(open_window, wa
     assert "cut.json" in banners(window)
     click(window, "Keep in library")
     wait(lambda: len(Library().entries().entries) == 2)
+
+
+def test_sessions_exported_together_open_together(open_window, wait, tmp_path):
+    sessions = [load(saved_session(tmp_path / f"{name}.json", name)) for name in "AB"]
+    export(sessions, tmp_path / "both.json")
+    window = open_window(paths=[tmp_path / "both.json"])
+    wait(lambda: window.pages.current is Page.COMPARE)
+    assert list(window.pages.compare.sessions) == sessions
 
 
 def test_a_drop_on_the_library_adds_to_it_and_opens_from_there(open_window, wait, qapp, tmp_path):

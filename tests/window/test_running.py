@@ -126,6 +126,10 @@ def test_a_failed_save_keeps_the_results_and_closing_asks(
     press(window, "Ctrl+R")
     document = run_through(window)
     assert "not saved" in banners(window) and "No space left" in banners(window)
+    offered = []
+    on_dialog(lambda dialog: offered.append(dialog.windowTitle()) or dialog.reject())
+    click(window.benchmark.panel.messages, "Save As")
+    assert offered == ["Save the session as"]
 
     on_dialog(pressing("Cancel"))
     assert not window.close()
