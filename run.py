@@ -140,7 +140,7 @@ def test(arguments: list[str]) -> NoReturn:
         fail("Install that, then start run.py again.")
     install(with_tests=True)
     os.chdir(ROOT)
-    become_module("pytest", arguments)
+    become_module("pytest", arguments or ["--numprocesses=2"])  # most of the time is compiling
 
 
 def start(arguments: list[str]) -> NoReturn:

@@ -55,7 +55,7 @@ def run(
             "--test",
             "-t",
             metavar="ID",
-            help="A test, or a family such as compute. Repeatable. Default: the preset's tests.",
+            help="A test, a family such as compute, or all. Repeatable. Default: the preset's.",
         ),
     ] = None,
     preset: Preset = "quick",

@@ -1,22 +1,21 @@
 """`show`: each test's figures, then what they come to, last so that it stays on the screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from rich.text import Text
 
 from ..core.analysis.findings import findings
 from ..core.analysis.labels import (
-    device_name,
+    device_facts,
     dotted,
     run_labels,
-    runtime_name,
     session_title,
     tool_name,
 )
-from ..core.analysis.summary import HeadlineFigure, headlines
+from ..core.analysis.summary import HeadlineFigure, failures, headlines
 from ..core.benchmarks.registry import point_label
-from ..core.session.model import DeviceRun, Point, Result, Session, State, Status
+from ..core.session.model import Point, Result, Session, State, Status
 from ..core.session.user_limits import UserLimits, load_user_limits, user_limits_problem
 from ..core.units import format_value
 from . import terminal
@@ -58,12 +57,12 @@ def print_summary(session: Session, brief: bool = False) -> None:
         terminal.paragraph(line, "italic")
     limits = _user_limits()
     for label, run in labelled:
-        facts, failures = _device_facts(label, run), list(_failures(run))
+        facts, failed = device_facts(run.device, label), list(failures(run))
         figures = headlines(run, session.environment, limits)
-        if facts or figures or failures:
+        if facts or figures or failed:
             terminal.subheading(label, facts)
         _print_headlines(figures)
-        for failure in failures:
+        for failure in failed:
             terminal.paragraph(failure, bullet=BAD)
     print_remarks(session)
 
@@ -96,20 +95,12 @@ def _was_reached(result: Result) -> bool:
 
 def _provenance(session: Session) -> str:
     return dotted(
-        tool_name(session),
+        tool_name(session.tool),
         f"{session.started.astimezone():%Y-%m-%d %H:%M}" if session.started else None,
         f"{session.seconds:.0f} s" if session.seconds else None,
         session.state.value,
         session.environment.os,
     )
-
-
-def _device_facts(label: str, run: DeviceRun) -> str:
-    """Those that the label does not give."""
-    device = run.device
-    driver = f"driver {device.driver}" if device.driver else ""
-    facts = (device_name(device), runtime_name(device), driver)
-    return dotted(*(fact for fact in facts if fact not in label))
 
 
 def _print_headlines(figures: Sequence[HeadlineFigure]) -> None:
@@ -132,13 +123,6 @@ def _print_headlines(figures: Sequence[HeadlineFigure]) -> None:
         terminal.out.print()
     for origin, number in notes.items():
         terminal.paragraph(f"[{number}] {origin}", MUTED)
-
-
-def _failures(run: DeviceRun) -> Iterator[str]:
-    for result in run.results:
-        if failed := [point for point in result.points if point.status is Status.FAILED]:
-            count = f"{len(failed)} of {len(result.points)} points failed"
-            yield f"{result.test}: {count}. {failed[0].reason}"
 
 
 def _describe(session: Session) -> dict[str, object]:

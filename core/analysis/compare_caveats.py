@@ -39,7 +39,7 @@ def method_warnings(pairs: Iterable[PairComparison]) -> list[str]:
 
 def _method_warning(pair: PairComparison) -> str:
     base, new = pair.base.session, pair.new.session
-    tools = f"{tool_name(base)} and {tool_name(new)}"
+    tools = f"{tool_name(base.tool)} and {tool_name(new.tool)}"
     if base.tool.name != new.tool.name:
         return (
             f"Measured by different tools, {tools}. A change may come from their kernels and "

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from ..benchmarks.base import Skipped
 from ..benchmarks.info import PlotKind
 from ..benchmarks.registry import describe
 from ..session.model import Point, PointKey, Result, Status, median_of_rounds
@@ -232,7 +233,8 @@ def _unmatched(place: Place, old: Point | None, fresh: Point | None, is_rerun: b
         elif fresh.status is Status.UNSUPPORTED and is_rerun:
             # What another device or tool never had is no loss. Nor is a size that was skipped for
             # the time or the memory that it needed that day: the sizes before it show a slowdown.
-            cause = Cause.MISSING if fresh.reason.startswith("Skipped") else Cause.UNSUPPORTED
+            skipped = fresh.reason.startswith(Skipped.PREFIX)
+            cause = Cause.MISSING if skipped else Cause.UNSUPPORTED
     elif old is None:
         cause, reason = Cause.ADDED, "The baseline does not have this point."
     elif was is None:

@@ -83,7 +83,7 @@ def _most_telling(facts: Sequence[tuple[str, ...]], unnamed: Sequence[bool]) -> 
 
 def _facts(session: Session, run: int) -> tuple[str, ...]:
     """What might tell a run from others of its device, the most telling first."""
-    device, tool = session.runs[run].device, tool_name(session)
+    device, tool = session.runs[run].device, tool_name(session.tool)
     started = session.started and session.started.astimezone()
     times = ("%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S")
     return (

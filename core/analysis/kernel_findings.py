@@ -114,6 +114,6 @@ def noise_findings(of_run: Sequence[Evidence]) -> Iterator[Finding]:
         cause = f"other programs used {load:.0%} of the CPU just before the run"
     text = (
         f"The rounds of {evidence.subject.name('')} typically differ by {typical:.0%}{also}; "
-        f"{cause}, so close what you can and repeat, or use the thorough preset."
+        f"{cause}, so close what you can and repeat, with more rounds if need be."
     )
     yield evidence.finding(Kind.NOISY, point.series, point.x, text, is_alarm=True)

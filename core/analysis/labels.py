@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ..session.hardware import DeviceInfo
-from ..session.model import DeviceRun, Session
+from ..session.model import DeviceRun, Session, Tool
 
 SEPARATOR = " · "
 
@@ -24,8 +24,8 @@ def dotted(*parts: str | None) -> str:
     return SEPARATOR.join(filter(None, parts))
 
 
-def tool_name(session: Session) -> str:
-    return f"{session.tool.name} {session.tool.version}".strip()
+def tool_name(tool: Tool) -> str:
+    return f"{tool.name} {tool.version}".strip()
 
 
 def device_name(device: DeviceInfo) -> str:
@@ -99,7 +99,7 @@ def session_title(session: Session) -> str:
 
 def _activity(session: Session) -> str:
     if session.imported:
-        return tool_name(session)
+        return tool_name(session.tool)
     if session.settings is None:
         return ""
     if session.settings.arms:

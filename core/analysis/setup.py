@@ -39,7 +39,7 @@ def describe_setup(session: Session, run: DeviceRun) -> dict[str, str]:
     return (
         describe_device(run.device)
         | _known(_computer(session.environment))
-        | {"Tool": tool_name(session)}
+        | {"Tool": tool_name(session.tool)}
         | _known(_settings(session, run))
     )
 

@@ -31,12 +31,23 @@ class NoFigure(Exception):
         self.status = status
 
 
+class Skipped(NoFigure):
+    """Left out for today's time or memory. Compare knows it by its prefix, and calls it no loss."""
+
+    PREFIX = "Skipped: "
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(self.PREFIX + reason)
+
+
 @dataclass(frozen=True)
 class Config:
     """The settings that a benchmark may look at."""
 
     options: Mapping[str, str] = field(default_factory=dict)
     thorough: bool = False
+    # The preset's, or the option's.
+    rounds: int = 1
 
     def get(self, option: Option) -> str | None:
         return self.options.get(option.key, option.default)

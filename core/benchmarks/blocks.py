@@ -100,12 +100,11 @@ class BlockJob(Job):
             )
         ]
 
-    def checksums(self, scale: int) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        """Launches afresh. Gives each group's checksum, and the byte at which its block starts."""
-        groups = self.groups(scale)
-        starts = (
-            (self.data.next_block(self.block_bytes) + np.arange(groups))
-            % self._blocks
-            * self.block_bytes
-        )
-        return self._bench.results(lambda: self.launch(scale), self._checksum, groups), starts
+    def starts(self, scale: int) -> NDArray[np.int64]:
+        """The byte at which each group's block starts in the next launch."""
+        blocks = self.data.next_block(self.block_bytes) + np.arange(self.groups(scale))
+        return blocks % self._blocks * self.block_bytes
+
+    def checksums(self, scale: int) -> NDArray[Any]:
+        """Launches afresh, and gives each group's checksum."""
+        return self._bench.results(lambda: self.launch(scale), self._checksum, self.groups(scale))

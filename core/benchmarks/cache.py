@@ -9,19 +9,20 @@ import numpy as np
 from .. import units
 from ..session.hardware import DeviceInfo
 from ..session.model import Variant
-from .base import Axis, Config, Job, NoFigure, PointSpec, SampledBenchmark
+from .base import Axis, Config, Job, PointSpec, SampledBenchmark
 from .blocks import MAX_ITEMS, group_limit
 from .checks import expect, spot_checks
 from .info import BenchmarkInfo, Group, PlotKind
 from .random_words import WORD_BYTES, RandomWords, large_random_words
 from .widths import register_bytes
-from .workbench import GIB, MIB, Workbench
+from .workbench import GIB, MIB, Workbench, require_room
 from .working_set import last_cache_bytes, sweep_sizes, working_set
 
 if TYPE_CHECKING:
     from ..device.device import Command
 
 _SPOT_CHECKS = 256
+_CPU_BLOCK_BYTES = MIB // 4
 # What one group reads, on a CPU and elsewhere.
 _GROUP_BYTES = {True: 2 * MIB, False: MIB // 4}
 
@@ -55,8 +56,7 @@ class MemoryCache(SampledBenchmark):
 
     def job(self, point: PointSpec, variant: Variant, bench: Workbench) -> Job:
         words = large_random_words(bench)
-        if point.size > words.size:
-            raise NoFigure("There is not enough free memory for this working set.")
+        require_room(point.size, words.size)
         return _CacheJob(point.size, variant, words, bench)
 
 
@@ -70,8 +70,10 @@ class _CacheJob(Job):
         defines = {"WIDTH": vector_bytes // WORD_BYTES, "LOADS": loads, "GROUP": self._group}
         self.kernels = (bench.kernel("cache.cl", "reread", defines),)
         trip_bytes = self._group * loads * vector_bytes
-        # A CPU's prefetchers want long blocks: the longest that tile the working set.
-        self._block_bytes = min(size & -size, MIB // 4) if bench.is_cpu else trip_bytes
+        # A CPU's prefetchers want long blocks. A small set is one block: of several that each fit
+        # L1, one would often be picked twice running, and flatter L2.
+        cpu_block_bytes = size if size % _CPU_BLOCK_BYTES else _CPU_BLOCK_BYTES
+        self._block_bytes = cpu_block_bytes if bench.is_cpu else trip_bytes
         self._picks = _GROUP_BYTES[bench.is_cpu] // self._block_bytes
         self._counts = (size // self._block_bytes, self._picks, self._block_bytes // trip_bytes)
         self.max_scale = MAX_ITEMS // (self._group * bench.compute_units)

@@ -14,12 +14,12 @@ from ..session.hardware import DeviceInfo
 from ..session.model import Variant
 from .base import Axis, Config, Job, NoFigure, PointSpec, SampledBenchmark
 from .checks import spot_checks
-from .fft_jobs import Buffers, OwnTransform, Transform, TransformJob, operations, require_room
+from .fft_jobs import Buffers, OwnTransform, Transform, TransformJob, operations
 from .fft_plan import TWIDDLE, Lines, tuning_axes
 from .info import BenchmarkInfo, Group, Headline, PlotKind
 from .number_types import FP64
 from .random_words import Bits, RandomWords
-from .workbench import MIB, Workbench, floor_power_of_two
+from .workbench import MIB, Workbench, floor_power_of_two, require_room
 from .working_set import working_set_details
 
 # 1920 is 2⁷·3·5: it shows what a length other than a power of two costs.

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..session.model import Variant
-from ..units import format_bytes
 from .base import Job, NoFigure, WrongResult
 from .fft_plan import Lines, plan
 from .workbench import Workbench
@@ -89,14 +88,6 @@ class Buffers:
             return buffer
 
         return cls(source, *(bench.shared((name, source.size), touched) for name in ("to", "back")))
-
-
-def require_room(size: int, limit: int) -> None:
-    if size > limit:
-        raise NoFigure(
-            f"Skipped: it needs buffers of {format_bytes(size)}, and the device's memory or "
-            f"memory_mib allows {format_bytes(limit)}."
-        )
 
 
 class TransformJob(Job):

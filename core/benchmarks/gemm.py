@@ -11,7 +11,7 @@ from .gemm_jobs import ClblastProduct, CpuProduct, GpuProduct, Pace, ProductJob
 from .gemm_operands import Operands, Shape
 from .info import BenchmarkInfo, Group, PlotKind
 from .number_types import NumberType
-from .workbench import Workbench
+from .workbench import Workbench, require_room
 
 _NUMBERS = {number.name: number for number in (types.FP32, types.FP64)}
 _LIBRARY = ", CLBlast"
@@ -92,12 +92,7 @@ def _shape(point: PointSpec) -> Shape:
 def _operands(number: NumberType, shape: Shape, bench: Workbench) -> Operands:
     if reason := number.unsupported(bench.info):
         raise NoFigure(reason)
-    size, limit = shape.largest_matrix * number.size, bench.buffer_limit(_MATRICES_AT_ONCE)
-    if size > limit:
-        raise NoFigure(
-            f"Skipped: a matrix takes {units.format_bytes(size)}, and the device's memory or "
-            f"memory_mib allows {units.format_bytes(limit)}."
-        )
+    require_room(shape.largest_matrix * number.size, bench.buffer_limit(_MATRICES_AT_ONCE))
     dtype = number.recurrence.dtype
     return bench.shared((number.name, shape), lambda: Operands(bench.device, dtype, shape))
 

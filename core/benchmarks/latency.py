@@ -9,11 +9,11 @@ import numpy as np
 from .. import units
 from ..session.hardware import DeviceInfo
 from ..session.model import Variant
-from .base import Config, Job, NoFigure, PointSpec, SampledBenchmark
+from .base import Config, Job, PointSpec, SampledBenchmark
 from .checks import expect
 from .info import BenchmarkInfo, Group, PlotKind
 from .random_words import WORD_BYTES, RandomWords
-from .workbench import GIB, Workbench
+from .workbench import GIB, Workbench, require_room
 from .working_set import last_cache_bytes, sweep_sizes, working_set
 
 if TYPE_CHECKING:
@@ -47,11 +47,10 @@ class MemoryLatency(SampledBenchmark):
         return [PointSpec(self.info.unit, x=size) for size in sizes]
 
     def job(self, point: PointSpec, variant: Variant, bench: Workbench) -> Job:
+        require_room(point.size, bench.buffer_limit())
         # Each ring takes one word of every line, so a line's worth of rings share one buffer.
         sizes = [spec.size for spec in self.points(bench.info, bench.config)]
         sizes = sorted((size for size in sizes if size <= bench.buffer_limit()), reverse=True)
-        if point.size not in sizes:
-            raise NoFigure("There is not enough free memory for this working set.")
         slot = sizes.index(point.size) % (_LINE_BYTES[bench.is_cpu] // WORD_BYTES)
         room = sizes[sizes.index(point.size) - slot]
         nodes = bench.shared(("nodes", room), lambda: RandomWords(bench, room).buffer)

@@ -24,12 +24,12 @@ from .base import (
     Tuned,
     WrongResult,
 )
-from .fft_jobs import Buffers, OwnTransform, TransformJob, require_room
+from .fft_jobs import Buffers, OwnTransform, TransformJob
 from .fft_plan import TWIDDLE, Lines, tuning_axes
 from .info import BenchmarkInfo, Group, Option, PlotKind
 from .npb_ft_classes import CLASSES, ProblemClass
 from .number_types import FP64
-from .workbench import GIB, Workbench, buffer_limit
+from .workbench import GIB, Workbench, buffer_limit, require_room
 
 if TYPE_CHECKING:
     from ..device.device import Command
@@ -46,7 +46,6 @@ _AXES = ("X", "Y", "Z")
 _STAGES = ("evolve", *_AXES)
 # The spectrum, and two that the stages pass their results between.
 _BUFFERS = 3
-_USUAL_ROUNDS = 5
 _DIFFUSIVITY = 1e-6
 _CHECKSUM_TERMS = 1024
 _TOLERANCE = 1e-12
@@ -63,10 +62,6 @@ def problem_for(device: DeviceInfo, config: Config) -> ProblemClass:
     limit = buffer_limit(device, config, _BUFFERS)
     suited = CLASSES[: CLASS.choices.index(largest) + 1]
     return next((p for p in reversed(suited) if p.grid_bytes <= limit), CLASSES[0])
-
-
-def _rounds(config: Config) -> int:
-    return int(config.options.get("rounds", _USUAL_ROUNDS))
 
 
 class NpbFt(TracedBenchmark):
@@ -97,11 +92,11 @@ class NpbFt(TracedBenchmark):
     def seconds(self, device: DeviceInfo, config: Config) -> float:
         problem = problem_for(device, config)
         speed = _BYTES_PER_SECOND["cpu" if device.shares_host_memory else "gpu"]
-        return 1 + _rounds(config) * len(problem.checksums) * problem.grid_bytes / speed
+        return 1 + config.rounds * len(problem.checksums) * problem.grid_bytes / speed
 
     def trace(self, bench: Workbench, meter: Meter) -> Iterator[Point]:
         """Each round goes through all the iterations, so that a hiccup cannot pose as a step."""
-        problem, rounds = problem_for(bench.info, bench.config), _rounds(bench.config)
+        problem, rounds = problem_for(bench.info, bench.config), bench.config.rounds
         require_room(problem.grid_bytes, bench.buffer_limit(_BUFFERS))
         solver = _Solver(problem, bench, meter)
         iterations = len(problem.checksums)

@@ -64,6 +64,9 @@ class HalfAffine(Affine):
 
     steps = 2048
 
+    def seeds(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Values:
+        return (1 + rng.integers(1024, size=shape) / 1024).astype(self.dtype)  # none rounds up to 2
+
     def constants(self, steps: int) -> tuple[Any, Any]:
         return np.float16(1 + max(0.7853 / max(steps, 2), 2**-9)), np.float16(2**-10)
 

@@ -17,7 +17,7 @@ from .base import Clock, Config, Job, NoFigure, PointSpec, SampledBenchmark
 from .checks import POISONED_WINDOW, WINDOW_BYTES, expect, windows
 from .info import BenchmarkInfo, Group, Headline, PlotKind
 from .random_words import WORD_BYTES, RandomWords
-from .workbench import MIB, Workbench, buffer_limit
+from .workbench import MIB, Workbench, buffer_limit, require_room
 
 if TYPE_CHECKING:
     from ..device.device import Buffer, Command
@@ -70,10 +70,9 @@ class Transfer(SampledBenchmark):
         return [PointSpec(self.info.unit, series, size) for series in _SERIES for size in sizes]
 
     def job(self, point: PointSpec, variant: Variant, bench: Workbench) -> Job:
-        largest = min(_LARGEST, bench.buffer_limit(_BUFFERS))
+        largest = min(_LARGEST, bench.buffer_limit(_BUFFERS), bench.host_limit(_BUFFERS))
         ends = bench.shared(largest, lambda: bench.halving(largest, lambda s: _Ends(bench, s)))
-        if point.size > ends.size:
-            raise NoFigure("There is not enough free memory for a transfer of this size.")
+        require_room(point.size, ends.size)
         if point.series.startswith("map"):
             return _MapJob(bench, ends, point.size, write=point.series == "map to write")
         return _CopyJob(ends, point.size, _route(bench, ends, point.series, point.size))

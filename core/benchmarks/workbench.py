@@ -11,7 +11,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..host.environment import free_memory
 from ..session.hardware import DeviceInfo
-from .base import Config
+from ..units import format_bytes
+from .base import Config, Skipped
 from .info import Option
 
 if TYPE_CHECKING:
@@ -49,6 +50,14 @@ def buffer_limit(device: DeviceInfo, config: Config, count: int = 1) -> int:
     if asked := config.number(MEMORY_MIB):
         limits.append(asked * MIB)
     return floor_power_of_two(min(limits))
+
+
+def require_room(size: int, limit: int) -> None:
+    if size > limit:
+        raise Skipped(
+            f"it needs a buffer of {format_bytes(size)}, and free memory or memory_mib allows "
+            f"{format_bytes(limit)}."
+        )
 
 
 @dataclass
@@ -112,10 +121,11 @@ class Workbench:
     def buffer_limit(self, count: int = 1) -> int:
         """As `buffer_limit`, and within the host memory that was free when the test began."""
         limit = buffer_limit(self.info, self.config, count)
-        if self.info.shares_host_memory:
-            free = self.shared("free memory", free_memory)
-            limit = min(limit, floor_power_of_two(free / (2 * count)))
-        return limit
+        return min(limit, self.host_limit(count)) if self.info.shares_host_memory else limit
+
+    def host_limit(self, count: int) -> int:
+        """The size of which `count` arrays take at most half of the host's free memory."""
+        return floor_power_of_two(self.shared("free memory", free_memory) / (2 * count))
 
     def halving(self, size: int, make: Callable[[int], T]) -> T:
         """`make(size)`, or of the largest half, quarter and so on that the driver accepts."""

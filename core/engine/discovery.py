@@ -35,8 +35,8 @@ def discover(patience: float = _PATIENCE_SECONDS) -> Discovery:
         return Discovery(problems=[problem])
     _add_one_by_one(found, map(Path, found.skipped), patience)
     found.devices.sort(key=lambda device: device.kind != "gpu")
-    if any(map(is_pocl, found.devices)) and (problem := linker_problem()):
-        found.problems.append(problem)
+    if any(map(is_pocl, found.devices)) and (no_linker := linker_problem()):
+        found.problems.append(no_linker)
     return found
 
 

@@ -6,13 +6,15 @@ from ..device.programs import BuildError
 from ..host.environment import without_home
 from ..session.model import Point, Status
 
+SUSPECTS = "Suspect the driver, the build options or an overclock."
+
 
 def explain(error: Exception) -> str:
     text = without_home(str(error)).strip()
     if isinstance(error, NoFigure | BuildError):
         return text
     if isinstance(error, WrongResult):
-        return f"Wrong result. {text} Suspect the driver, the build options or an overclock."
+        return f"Wrong result. {text} {SUSPECTS}"
     if Device.ran_out_of_memory(error):
         return (
             f"The device ran out of memory or resources ({text or 'no memory'}). "

@@ -17,8 +17,8 @@ from ..benchmarks.base import (
 from ..benchmarks.workbench import Workbench
 from ..device.device import Device
 from ..session.model import Arm, Point, PointKey, Status, Variant
-from .events import Phase, PointMeasured
-from .faults import point_for
+from .events import Phase, PointMeasured, Warned
+from .faults import SUSPECTS, point_for
 from .messages import Measure, Message, Working
 from .presets import build_options_of, config_of, effort_of
 from .sampler import Sampler
@@ -55,6 +55,7 @@ class ArmMeter:
         self._banned = [trial for its_run, trial in banned if its_run == run]
         self._benchmark = benchmark
         self._send = send
+        self._warned = False
         self._tuners: dict[SampledBenchmark, Tuner] = {}
         self._working = Working(run, test, None, Phase.STARTING, "", 0.0)
 
@@ -76,6 +77,16 @@ class ArmMeter:
     def report(self, phase: Phase) -> None:
         self._working.phase = phase
         self._send(self._working)
+
+    def warn_of_wrong_candidate(self) -> None:
+        if not self._warned:
+            self._warned = True
+            self._send(
+                Warned(
+                    f"On {self.bench.info.name}, a kernel that {self._benchmark.info.id} tried "
+                    f"gave a wrong result. The figures come from kernels that passed. {SUSPECTS}"
+                )
+            )
 
     @contextmanager
     def challenging(self, variant: Variant) -> Iterator[None]:

@@ -71,7 +71,7 @@ def make_plan(devices: Sequence[DeviceInfo], settings: Settings) -> Plan:
         raise PeakscopeError(f"There is no preset '{settings.preset}'. Use {', '.join(PRESETS)}.")
     labels = {arm.label for arm in settings.arms}
     if settings.arms and not 2 <= len(labels) == len(settings.arms) <= _MAX_ARMS:
-        raise PeakscopeError(f"An experiment needs two to {_MAX_ARMS} different settings.")
+        raise PeakscopeError(f"An experiment needs 2 to {_MAX_ARMS} different settings.")
     tests = _test_ids(settings.tests) or PRESETS[settings.preset].tests
     arms = tuple(replace(arm, options=_checked(arm.options)) for arm in settings.arms)
     _check_arms_matter(arms, tests)
@@ -111,7 +111,7 @@ def _test_ids(names: Iterable[str]) -> tuple[str, ...]:
     chosen: set[str] = set()
     for name in names:
         wanted = name.strip().casefold()
-        matches = [test for test in ids if wanted in (test, test.partition(".")[0])]
+        matches = [test for test in ids if wanted in (test, test.partition(".")[0], "all")]
         if not matches:
             raise PeakscopeError(
                 f"There is no test '{name}'.{_hint(wanted, ids)} 'peakscope tests' lists them."

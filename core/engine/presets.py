@@ -90,9 +90,9 @@ PRESETS = {
 
 
 def config_of(settings: Settings, arm: Arm | None = None) -> Config:
-    return Config(
-        {**settings.options, **(arm.options if arm else {})}, settings.preset == "thorough"
-    )
+    options = {**settings.options, **(arm.options if arm else {})}
+    rounds = int(options.get(ROUNDS.key, PRESETS[settings.preset].effort.rounds))
+    return Config(options, settings.preset == "thorough", rounds)
 
 
 def build_options_of(settings: Settings, arm: Arm | None = None) -> str:
@@ -113,7 +113,7 @@ def effort_of(settings: Settings, device: DeviceInfo, arm: Arm | None = None) ->
     sample_ms, warmup_ms = config.number(SAMPLE_MS), config.number(WARMUP_MS)
     return replace(
         usual,
-        rounds=config.number(ROUNDS) or usual.rounds,
+        rounds=config.rounds,
         sample_seconds=usual.sample_seconds if sample_ms is None else sample_ms / 1000,
         warmup_seconds=usual.warmup_seconds if warmup_ms is None else warmup_ms / 1000,
     )

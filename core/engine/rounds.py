@@ -4,13 +4,9 @@ import random
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..benchmarks.base import (
-    NoFigure,
-    PointSpec,
-    SampledBenchmark,
-    Tuned,
-)
-from ..units import figure
+from ..benchmarks.base import PointSpec, SampledBenchmark, Skipped, Tuned
+from ..session.model import median_of_rounds
+from ..units import figure, higher_is_better
 from .events import Phase
 from .meter import ArmMeter
 
@@ -30,6 +26,10 @@ class _Sampled:
     spec: PointSpec
     tuned: Tuned
     rounds: list[list[float]] = field(default_factory=list)
+
+    def speed(self) -> float:
+        value = median_of_rounds(self.rounds)
+        return value if higher_is_better(self.spec.unit) else 1 / value
 
     def take_round(self) -> None:
         sampler = self.arm.sampler
@@ -55,6 +55,16 @@ def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> None:
             step = f"round {number + 1} of {rounds}"
             with each.arm.attempt(each.spec, Phase.MEASURING, step, fraction):
                 each.take_round()
+    for arm in arms:
+        whole = [p for p in live if p.arm is arm and len(p.rounds) == arm.sampler.effort.rounds]
+        if whole:
+            _verify_again(max(whole, key=_Sampled.speed))
+
+
+def _verify_again(point: _Sampled) -> None:
+    """An overclocked or failing device may go wrong only once it is hot."""
+    with point.arm.attempt(point.spec, Phase.VERIFYING, "", 1.0):
+        point.tuned.job.verify(point.tuned.scale)
 
 
 def _warm_up(point: _Sampled) -> bool:
@@ -80,7 +90,7 @@ def _tune_all(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> list[_Sample
             predicted = (work or 0) * seconds_per_work.get((arm.run, spec.series), 0)
             limit = _LONGEST_CPU_PASS_SECONDS if arm.bench.is_cpu else _LONGEST_GPU_PASS_SECONDS
             if predicted > limit:
-                raise NoFigure(f"Skipped: one pass would take about {predicted:.1f} s here.")
+                raise Skipped(f"one pass would take about {predicted:.1f} s here.")
             early = None if live else partial(_first_look, arm, spec, _UNTUNED)
             tuned = arm.tuner(benchmark).tune(spec, early)
             seconds_per_work[arm.run, spec.series] = _first_look(arm, spec, _FIRST_LOOK, tuned)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ..benchmarks.base import Job, NoFigure, PointSpec, SampledBenchmark, Tuned
+from ..benchmarks.base import Job, NoFigure, PointSpec, SampledBenchmark, Tuned, WrongResult
 from ..benchmarks.workbench import Workbench
 from ..session.model import Trial, Variant
 from ..units import higher_is_better
@@ -33,6 +33,8 @@ class Witness(Protocol):
     """Tells the supervisor what the search is doing."""
 
     def report(self, phase: Phase) -> None: ...
+
+    def warn_of_wrong_candidate(self) -> None: ...
 
     def challenging(self, variant: Variant) -> AbstractContextManager[None]:
         """Raises `NoFigure` for a variant that killed an earlier process."""
@@ -111,6 +113,9 @@ class Search:
             errors = [candidate.error for candidate in self._candidates if candidate.error]
             raise next((error for error in errors if not isinstance(error, NoFigure)), errors[0])
         return Tuned(self.leader.job, self.leader.scale, self.leader.variant, trials)
+
+    def met_wrong_result(self) -> bool:
+        return any(isinstance(candidate.error, WrongResult) for candidate in self._candidates)
 
     def trials(self) -> tuple[Trial, ...]:
         return tuple(

@@ -14,8 +14,8 @@ from .messages import Measure, Message, Working
 from .plan import Plan
 from .presets import config_of
 
-# Deaths in a row, with no new point measured between them.
-_MAX_DEATHS = 3
+# Deaths in a row, with no new point measured between them, that end a test and a device.
+_MAX_TEST_DEATHS, _MAX_DEVICE_DEATHS = 3, 5
 GIVEN_UP = "was given up."
 
 
@@ -84,13 +84,15 @@ class Supervisor:
                     yield PointMeasured(working.run, working.test, failed)
         elif working:  # a trace cannot be taken up in the middle
             yield from self._fail_test(cause)
-        if remedy or self._deaths >= _MAX_DEATHS:
+        if remedy or self._deaths >= (_MAX_DEVICE_DEATHS if working else _MAX_TEST_DEATHS):
             reason = (
                 f"{request.device.name} {GIVEN_UP} {cause} "
                 f"{remedy or 'That kept happening: update the driver, or check the hardware.'}"
             )
             yield Warned(reason)
             yield from self._close(Status.FAILED, reason)
+        elif working and working.point and self._deaths == _MAX_TEST_DEATHS:
+            yield from self._fail_test(f"Left out, because this test kept failing. {cause}")
 
     def _fail_test(self, reason: str) -> Iterator[Message]:
         test = self._request.tests[0]

@@ -45,7 +45,9 @@ class Tuner:
                     search.vary(axis.name, axis.values + (axis.thorough if thorough else ()))
             search.shrink_refused_group()
             tuned = search.winner(search.trials())
-            if axes and mode != "off":
+            if search.met_wrong_result():  # not cached, so that the next run tries it again
+                self._witness.warn_of_wrong_candidate()
+            elif axes and mode != "off":
                 self._cache.put(point, tuned.variant, tuned.trials)
         self._last_winners[point.series] = tuned.variant
         return tuned

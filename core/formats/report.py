@@ -240,7 +240,7 @@ class Report:
 
 def _provenance(session: Session) -> str:
     facts = describe_session(session)
-    return dotted(tool_name(session), facts.get("Started"), facts.get("Took"))
+    return dotted(tool_name(session.tool), facts.get("Started"), facts.get("Took"))
 
 
 def _plotted(test: str, sources: Sequence[Source]) -> list[Chart]:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...core.benchmarks.info import BenchmarkInfo, Option
+from ...core.engine.presets import WARMUP_MS
 from ...core.errors import PeakscopeError
 from ...core.session.model import Arm, Settings
 from ..dialogs import Sheet
@@ -81,7 +82,8 @@ class ExperimentDialog(Sheet):
 
     def _offer_options(self) -> None:
         test = self._tests[self._test.currentIndex()]
-        self._options = options_of([test])
+        # The settings take turns after one warm-up.
+        self._options = [option for option in options_of([test]) if option is not WARMUP_MS]
         self._options.insert(len(test.options), BUILD_OPTIONS)
         self._varied.clear()
         self._varied.addItems([option.title for option in self._options])

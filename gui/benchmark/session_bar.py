@@ -44,7 +44,7 @@ class SessionBar(QWidget):
         else:
             took = f"took {duration(session.seconds)}" if session.seconds else ""
             state = "" if session.state is State.COMPLETE else session.state.capitalize()
-            tool = f"Imported ({tool_name(session)})" if session.imported else ""
+            tool = f"Imported ({tool_name(session.tool)})" if session.imported else ""
             facts = [state, tool, started, took, _place(document, in_library)]
         self._title.setText(session_title(session))
         self._facts.setText(dotted(*facts))

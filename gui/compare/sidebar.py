@@ -118,7 +118,7 @@ def _origin(session: Session, sides: Sequence[Side]) -> str:
     started = local_time(session.started)
     if started and not any(started in side.label for side in sides):
         return started
-    return tool_name(session)
+    return tool_name(session.tool)
 
 
 def _name(side: Side) -> PlainLabel:

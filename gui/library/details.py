@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 
 from ...core.analysis.labels import dotted, tool_name
 from ...core.session.library import Entry
-from ...core.session.model import Session
 from ..widgets import ElidedLabel, PlainLabel, button, plain_tooltip, set_role
 from ..wording import counted
 from .insight import InsightPanel
@@ -82,7 +81,7 @@ def _facts(item: Item) -> str:
     if item.entry is None:
         return "This file cannot be read"
     tests = len({test for run in item.entry.runs for test in run.tests})
-    tool = tool_name(Session(tool=item.entry.tool, state=item.entry.state))
+    tool = tool_name(item.entry.tool)
     access = "read-only" if item.shelf is Shelf.REFERENCE else ""
     return dotted(item.date, counted(tests, "test"), tool, access)
 

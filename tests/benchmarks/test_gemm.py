@@ -96,7 +96,7 @@ def test_the_check_notices_one_wrong_element():
 def test_sizes_too_large_or_too_slow_are_skipped_with_a_reason(monkeypatch):
     [large] = points_of("gemm", [("fp32, square", 1024)], options={"memory_mib": "1"})
     assert large.status is Status.UNSUPPORTED
-    assert "takes 4 MiB" in large.reason
+    assert "buffer of 4 MiB" in large.reason
 
     monkeypatch.setattr(Sampler, "seconds", lambda *_: 1.0)
     first, slow = points_of("gemm", [*SQUARE, ("fp32, square", 128)])

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from peakscope.core.benchmarks.base import WrongResult
 from peakscope.core.benchmarks.checks import expect
 from peakscope.core.benchmarks.local import loads_and_spacing
+from peakscope.core.benchmarks.recurrences import HalfAffine
 from peakscope.core.device.link import Link
 from peakscope.core.session.model import Status
 from support.measuring import cpu, open_cpu, points_of, sabotage
@@ -34,6 +35,9 @@ FAULTS = [
     ("memory.read", ("", 16), "read.cl", "% blocks;", "% 1;"),
     ("roofline.fp32", ("", 1), "roofline.cl", *HALF_THE_TRIPS),
     ("roofline.fp32", ("", 1), "roofline.cl", *HALF_THE_GROUPS),
+    ("roofline.fp32", ("", 1), "roofline.cl", "% blocks;", "% 1;"),
+    ("roofline.fp32", ("", 1), "roofline.cl", ", at += trip_stride", ""),
+    ("roofline.fp32", ("", 1), "roofline.cl", "c * load_stride", "c * load_stride / 4096"),
     *((f"roofline.{t}", ("", 2), "roofline.cl", *HALF_THE_STEPS) for t in ["fp32", "int32"]),
     ("memory.stream", ("write", 16), "stream.cl", *HALF_THE_TRIPS),
     ("memory.stream", ("copy", 16), "stream.cl", "#define VALUE(i) a[i]", "#define VALUE(i) b[i]"),
@@ -89,6 +93,11 @@ def test_the_dot_product_is_checked_against_the_host(monkeypatch):
     sabotage(monkeypatch, "compute.cl", *HALF_THE_TRIPS)
     [point] = points_of("compute.dot8", [("", 2)], device=device)
     assert point.status is Status.FAILED
+
+
+def test_every_half_seed_is_one_that_the_host_can_follow():
+    seeds = HalfAffine(np.float16).seeds(np.random.default_rng(0), (100_000,))
+    assert 1 <= seeds.min() < seeds.max() < 2
 
 
 def test_nan_never_passes():

@@ -130,7 +130,7 @@ def test_a_family_names_all_its_tests_once_and_in_order():
         (Settings(options={"unroll": "0"}), "from 1 to 256"),
         (Settings(options={"rounds": "²"}), "whole number"),
         (Settings(options={"tuning": "maybe"}), "cached, fresh, off"),
-        (Settings(arms=(Arm(label="alone"),)), "two to 8"),
+        (Settings(arms=(Arm(label="alone"),)), "2 to 8"),
         (
             Settings(
                 tests=("launch",), arms=(Arm(label="a"), Arm(label="b", options={"unroll": "2"}))

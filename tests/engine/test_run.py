@@ -117,16 +117,26 @@ def test_a_death_costs_one_point(name, cause):
 
 
 @posix_only
-def test_a_device_that_keeps_crashing_is_given_up():
+def test_a_test_that_keeps_crashing_is_left_and_the_next_one_runs():
     run = Run(small_plan("compute.fp32", "launch", build_options=WILD_READ))
-    warnings = [event.text for event in run.events() if isinstance(event, Warned)]
+    list(run.events())
     compute, launch = run.session.runs[0].results
-    assert ["given up" in point.reason for point in compute.points] == [False] * 3 + [True] * 2
+    assert ["Left out" in point.reason for point in compute.points] == [False] * 3 + [True] * 2
     assert "crashed (SIGSEGV)" in compute.points[0].reason
+    assert statuses(launch) == [Status.OK] * 3
+
+
+@posix_only
+def test_a_device_that_keeps_crashing_is_given_up():
+    tests = ("compute.fp32", "compute.int32", "launch")
+    run = Run(small_plan(*tests, build_options=WILD_READ))
+    warnings = [event.text for event in run.events() if isinstance(event, Warned)]
+    _, second, launch = run.session.runs[0].results
+    assert ["given up" in point.reason for point in second.points] == [False] * 2 + [True] * 3
     assert statuses(launch) == [Status.FAILED] * 3
     assert any("given up" in text for text in warnings)
     assert run.session.state is State.INCOMPLETE
-    assert Run(small_plan("compute.fp32", "launch"), resume=run.session).session.warnings == []
+    assert Run(small_plan(*tests), resume=run.session).session.warnings == []
 
 
 @posix_only

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from peakscope.core.benchmarks.base import Clock, Job, WrongResult
-from peakscope.core.engine.events import PointMeasured
+from peakscope.core.engine.events import PointMeasured, Warned
 from peakscope.core.engine.presets import Effort
 from peakscope.core.engine.sampler import Sampler
 from peakscope.core.errors import PeakscopeError
@@ -96,6 +96,10 @@ def test_a_point_that_fails_while_warming_up_stays_failed(monkeypatch):
     assert len(set(warmed)) == 2
 
 
+def test_all_names_every_test():
+    assert {"launch", "sustained", "subnormal"} <= set(small_plan("All").settings.tests)
+
+
 def test_an_experiment_cannot_vary_the_warm_up():
     arms = tuple(Arm(label=ms, options={"warmup_ms": ms}) for ms in ("0", "500"))
     with pytest.raises(PeakscopeError, match="after one warm-up"):
@@ -132,6 +136,22 @@ def test_a_candidate_that_is_fast_and_wrong_loses(monkeypatch):
     [wrong] = [trial for trial in point.trials if trial.variant["loads"] == 2]
     assert wrong.value is None
     assert "Wrong result" in wrong.reason
+    again = messages_of("memory.read", FLOAT16, options=TUNED)
+    [warning] = [message.text for message in again if isinstance(message, Warned)]
+    assert "memory.read tried gave a wrong result" in warning
+
+
+def test_a_device_that_goes_wrong_once_it_is_hot_is_found(monkeypatch):
+    take_round = Sampler.round
+
+    def corrupting(sampler, tuned, unit):
+        device, data = tuned.job._bench.device, tuned.job.data
+        device.poison(data.buffer, data.size)
+        return take_round(sampler, tuned, unit)
+
+    monkeypatch.setattr(Sampler, "round", corrupting)
+    [point] = points_of("memory.read", FLOAT16)
+    assert (point.status, point.value) == (Status.FAILED, None)
 
 
 def test_unroll_can_be_set():

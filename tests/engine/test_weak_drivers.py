@@ -8,7 +8,7 @@ from peakscope.core.benchmarks import workbench
 from peakscope.core.device import timer
 from peakscope.core.device.device import Device
 from peakscope.core.device.programs import Kernel
-from peakscope.core.engine.events import Warned
+from peakscope.core.engine.events import PointMeasured, Warned
 from peakscope.core.session.model import Status
 from support.measuring import cpu, messages_of, open_cpu, points_of, sabotage
 
@@ -105,7 +105,8 @@ def test_an_event_timer_in_the_wrong_unit_is_not_used(monkeypatch, factor):
     monkeypatch.setattr(timer, "event_seconds", lambda events: seconds(events) * factor)
     messages = messages_of("memory.read", FLOAT16)
     assert "event timer" in next(m.text for m in messages if isinstance(m, Warned))
-    assert messages[-2].point.details["timer"] == "host clock"
+    last = [m for m in messages if isinstance(m, PointMeasured)][-1]
+    assert last.point.details["timer"] == "host clock"
 
 
 def test_a_gpu_whose_map_moves_nothing_is_zero_copy():
