@@ -37,8 +37,8 @@ def main() -> None:
     session = Run(plan, arguments.output, name=f"{arguments.extra:.0%} more work").session
     honest = Sampler.seconds
 
-    def overworked(sampler: Sampler, job: Job, scale: int) -> float:
-        return honest(sampler, job, round(scale * (1 + arguments.extra)))
+    def overworked(sampler: Sampler, job: Job, scale: int, *, lead_in: bool = False) -> float:
+        return honest(sampler, job, round(scale * (1 + arguments.extra)), lead_in=lead_in)
 
     def record(message: Message) -> None:
         if not isinstance(message, Working | Discovery):

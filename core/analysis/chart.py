@@ -7,6 +7,9 @@ All text is plain: it may hold a device's name, so it must never be read as mark
 from dataclasses import dataclass
 from enum import Enum
 
+# More bars than this in a category are too thin, and more named categories too narrow.
+MOST_BARS = 4
+
 
 class Form(Enum):
     LINES = "a line through the marks of each curve"

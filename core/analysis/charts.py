@@ -11,7 +11,7 @@ from ..benchmarks.info import PlotKind
 from ..benchmarks.widths import WIDTHS
 from ..session.model import Point, Session
 from ..session.user_limits import UserLimits
-from .chart import Axis, Chart, Curve, Form, Scale
+from .chart import MOST_BARS, Axis, Chart, Curve, Form, Scale
 from .guides import Annotations, limit_guides, plateau_guides, roof_guides
 from .labels import colour_keys, run_labels
 from .subject import subject_of
@@ -19,8 +19,6 @@ from .tracks import Source, Track, absence_notes, curves_of, series_of, share_ou
 
 __all__ = ["Source", "charts_for", "sources_of"]
 
-# More bars than this in a category are too thin; they become lines, or go to further charts.
-_MOST_BARS = 4
 # A table may have thousands of columns.
 _MOST_CHARTS = 24
 _Y_LABELS = {
@@ -51,6 +49,10 @@ def charts_for(
     for tracks in groups[:_MOST_CHARTS]:
         title = _title(tracks, is_main=tracks is groups[0] and len(by_axes[0]) == 1)
         charts.append(_chart(title, tracks, user_limits))
+        label = tracks[0].source.label
+        if len(sources) > 1 and source_count(tracks) == 1 and len(charts[-1].curves) > 1:
+            # Its legend names the series, and so not whose they are.
+            charts[-1] = replace(charts[-1], notes=(f"From {label} alone.", *charts[-1].notes))
         if charts[-1].y.scale is Scale.LOG10 and _has_bandwidths(tracks):
             charts.append(_bandwidth_chart(title, tracks))
     if len(groups) > _MOST_CHARTS:
@@ -84,12 +86,12 @@ def _has_x(tracks: Sequence[Track]) -> bool:
 
 def _parts(tracks: list[Track]) -> list[list[Track]]:
     # Without an x, each series is a category, and one source's bars can run down the side.
-    if not _has_x(tracks) and (source_count(tracks) == 1 or len(series_of(tracks)) <= _MOST_BARS):
+    if not _has_x(tracks) and (source_count(tracks) == 1 or len(series_of(tracks)) <= MOST_BARS):
         return [tracks]
-    is_overlay = source_count(tracks) > 1 and len(tracks) > _MOST_BARS
+    is_overlay = source_count(tracks) > 1 and len(tracks) > MOST_BARS
     if _has_x(tracks) and is_overlay and tracks[0].subject.plot is PlotKind.WIDTHS:
         return share_out(tracks, 1)  # so that they can stay bars
-    return share_out(tracks, None if _has_x(tracks) else _MOST_BARS)
+    return share_out(tracks, None if _has_x(tracks) else MOST_BARS)
 
 
 def _title(tracks: Sequence[Track], *, is_main: bool) -> str:
@@ -158,7 +160,7 @@ def _bars_by_width(tracks: Sequence[Track]) -> tuple[Form, Axis, tuple[Curve, ..
     places = {width: float(place) for place, width in enumerate(sorted(widths))}
     categories = tuple(f"{width:g}" for width in places)
     axis = Axis(label=tracks[0].subject.x_label, scale=Scale.CATEGORY, categories=categories)
-    form = Form.BARS if len(tracks) <= _MOST_BARS else Form.LINES
+    form = Form.BARS if len(tracks) <= MOST_BARS else Form.LINES
     return form, axis, curves_of(tracks, lambda point: places[_own_x(point)])
 
 

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 
 from ..benchmarks.registry import describe
-from .chart import Axis, Chart, Curve, Form, Gap, Level, Mark, Role, Scale
+from .chart import MOST_BARS, Axis, Chart, Curve, Form, Gap, Level, Mark, Role, Scale
 from .compare_sentences import by_test, describe_change, describe_interval
 from .compare_types import Comparison, PairComparison, Row
 from .labels import dotted
@@ -72,7 +72,9 @@ def ratio_charts(test: str, comparison: Comparison) -> list[Chart]:
         return []
     rows = [row for _, its_rows in pairs for row in its_rows]
     if any(row.x is None for row in rows):
-        return [_bars(test, pairs, rows)]
+        labels = list(dict.fromkeys(row.label for row in rows))
+        parts = range(0, len(labels), MOST_BARS)
+        return [_bars(test, pairs, labels[at : at + MOST_BARS], len(parts) > 1) for at in parts]
     series = list(dict.fromkeys(row.series for row in rows))
     groups = [series] if len(series) * len(pairs) <= _MOST_CURVES else [[name] for name in series]
     return [_lines(test, pairs, names, is_part=len(groups) > 1) for names in groups]
@@ -81,18 +83,19 @@ def ratio_charts(test: str, comparison: Comparison) -> list[Chart]:
 _Pairs = Sequence[tuple[PairComparison, list[Row]]]
 
 
-def _bars(test: str, pairs: _Pairs, rows: Sequence[Row]) -> Chart:
-    places = list(dict.fromkeys(row.label for row in rows))
+def _bars(test: str, pairs: _Pairs, places: list[str], is_part: bool) -> Chart:
+    title = describe(test).title
     curves = tuple(
         Curve(
             label=pair.new.label,
             colour_key=pair.new.source.colour_key,
-            marks=tuple(_mark(places.index(row.label), row) for row in its_rows),
+            marks=tuple(_mark(places.index(row.label), row) for row in shown),
         )
         for pair, its_rows in pairs
+        if (shown := [row for row in its_rows if row.label in places])
     )
     return Chart(
-        title=describe(test).title,
+        title=f"{title}: {places[0]}; …" if is_part else title,
         form=Form.BARS,
         x=Axis(label="", scale=Scale.CATEGORY, categories=tuple(places)),
         y=Axis(label="Speed against the baseline", unit="×", from_zero=True),

@@ -138,6 +138,8 @@ class Tuned:
     scale: int
     variant: Variant
     trials: tuple[Trial, ...] = ()
+    # Of one launch, if its verification timed one.
+    seconds: float | None = None
 
     def point(self, spec: PointSpec, rounds: Sequence[Sequence[float]], **details: str) -> Point:
         return Point(

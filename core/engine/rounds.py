@@ -100,6 +100,7 @@ def _tune_all(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> list[_Sample
 
 def _first_look(arm: ArmMeter, spec: PointSpec, note: str, tuned: Tuned) -> float:
     """Gives the plot something to show. Returns the seconds that a unit of work took."""
-    work, seconds = tuned.job.work(tuned.scale), arm.seconds(tuned.job, tuned.scale)
+    work = tuned.job.work(tuned.scale)
+    seconds = tuned.seconds or arm.seconds(tuned.job, tuned.scale)
     arm.publish(tuned.point(spec, [[figure(spec.unit, work, seconds)]], note=note))
     return seconds / work

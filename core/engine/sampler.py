@@ -16,6 +16,9 @@ _ATTEMPTS = 5
 _CLOCK_SLACK = 1.1
 # A quarter of the work must take less than this share of the time. Noise only adds time.
 _QUARTER_AT_MOST = 0.75
+# An idle GPU stamps a launch's start while the host is still handing it over, so the host's speed
+# would show in the figure. This share of the launch goes first, untimed, to keep the GPU busy.
+_LEAD_IN = 1 / 16
 
 
 class Sampler:
@@ -30,11 +33,13 @@ class Sampler:
             raise NoFigure(f"The driver {self._device.timer_fault}.")
         return Clock.HOST
 
-    def seconds(self, job: Job, scale: int) -> float:
+    def seconds(self, job: Job, scale: int, *, lead_in: bool = False) -> float:
         """One launch. An impossible time is taken again, never clamped."""
         clock = self.clock_of(job)
         for _ in range(_ATTEMPTS):
             job.rearm()
+            if lead_in and clock is Clock.DEVICE and (share := int(scale * _LEAD_IN)):
+                job.launch(share)
             host, commands = self._device.timed(lambda: job.launch(scale))
             if job.rest:
                 time.sleep(job.rest * min(host, 2 * self.effort.sample_seconds))
@@ -66,21 +71,25 @@ class Sampler:
             scale = fitted
         return scale
 
-    def check_growth(self, job: Job, scale: int) -> None:
-        """Fails a kernel whose time does not follow its work, as when a compiler removed it."""
+    def check_growth(self, job: Job, scale: int) -> float | None:
+        """Fails a kernel whose time does not follow its work, as when a compiler removed it.
+
+        Gives the seconds of a whole launch, if it timed one.
+        """
         if scale < 4:
-            return
+            return None
         whole, quarter = 0.0, math.inf
         for _ in range(_ATTEMPTS):
             whole = self.seconds(job, scale)
             quarter = min(quarter, self.seconds(job, scale // 4))
             if quarter < whole * _QUARTER_AT_MOST:
-                return
+                return whole
         if whole > self.effort.sample_seconds / 2 or scale == job.max_scale:
             raise WrongResult(
                 f"Its time does not grow with its work: a quarter took {quarter * 1e3:.3g} ms "
                 f"and the whole {whole * 1e3:.3g} ms."
             )
+        return whole
 
     def sample(self, job: Job, scale: int, unit: str) -> float:
         return _rounded(figure(unit, job.work(scale), self.seconds(job, scale)))
@@ -92,7 +101,7 @@ class Sampler:
         job.settle()
         times: list[float] = []
         while len(times) < count and sum(times) < 1.5 * target * self.effort.samples_per_round:
-            times.append(self.seconds(job, tuned.scale))
+            times.append(self.seconds(job, tuned.scale, lead_in=self._device.info.kind == "gpu"))
         samples = [_rounded(figure(unit, job.work(tuned.scale), seconds)) for seconds in times]
         if max(times) < 0.6 * target and (scale := self._grow(job, tuned.scale)) > tuned.scale:
             # It was sized while the device was slow or busy.

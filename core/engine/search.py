@@ -48,6 +48,7 @@ class _Candidate:
     # The samples of each race that it ran in.
     races: list[list[float]] = field(default_factory=list)
     verified: bool = False
+    seconds: float | None = None
     error: Exception | None = None
 
 
@@ -112,7 +113,8 @@ class Search:
         if self.leader is None or self.leader.job is None:
             errors = [candidate.error for candidate in self._candidates if candidate.error]
             raise next((error for error in errors if not isinstance(error, NoFigure)), errors[0])
-        return Tuned(self.leader.job, self.leader.scale, self.leader.variant, trials)
+        leader = self.leader
+        return Tuned(self.leader.job, leader.scale, leader.variant, trials, leader.seconds)
 
     def met_wrong_result(self) -> bool:
         return any(isinstance(candidate.error, WrongResult) for candidate in self._candidates)
@@ -156,7 +158,7 @@ class Search:
             self._witness.report(Phase.VERIFYING)
             try:
                 candidate.job.verify(candidate.scale)
-                self._sampler.check_growth(candidate.job, candidate.scale)
+                candidate.seconds = self._sampler.check_growth(candidate.job, candidate.scale)
                 candidate.verified = True
             except Exception as error:
                 candidate.error = error

@@ -12,7 +12,8 @@ from ...core.analysis.chart import Form, Mark
 from .geometry import Geometry, Spot
 from .look import Look, translucent
 
-_BAND_OPACITY = 0.16
+# Of one band, and of all together where they overlap.
+_BAND_OPACITY, _PILED_OPACITY = 0.16, 0.4
 
 
 class _Line(pg.PlotCurveItem):  # type: ignore[misc]
@@ -37,7 +38,7 @@ class _CurveItems:
         for item in (self.area, self.line):
             box.addItem(item, ignoreBounds=True)
 
-    def show_line(self, spots: list[Spot], look: Look) -> None:
+    def show_line(self, spots: list[Spot], look: Look, band_opacity: float) -> None:
         curve = spots[0].curve
         xs = np.array([spot.at.x() for spot in spots])
         ys = np.array([s.at.y() if isinstance(s.item, Mark) else np.nan for s in spots])
@@ -50,7 +51,7 @@ class _CurveItems:
             spreads = [spot.spread for spot in stretch if spot.spread is not None]
             band.addPolygon(QPolygonF([s.p1() for s in spreads] + [s.p2() for s in spreads[::-1]]))
         self.area.setPath(band)
-        self.area.setBrush(translucent(look.colour(curve), _BAND_OPACITY))
+        self.area.setBrush(translucent(look.colour(curve), band_opacity))
 
     def show_bars(self, spots: list[Spot], look: Look) -> None:
         bars = QPainterPath()
@@ -76,7 +77,8 @@ class Series:
             self._items.append(_CurveItems(self._box))
         for items, spots in zip(self._items, geometry.curves, strict=False):
             if geometry.chart.form is Form.LINES:
-                items.show_line(spots, look)
+                opacity = min(_BAND_OPACITY, _PILED_OPACITY / len(geometry.curves))
+                items.show_line(spots, look, opacity)
             else:
                 items.show_bars(spots, look)
         for spare in self._items[len(geometry.curves) :]:

@@ -33,6 +33,13 @@ def guides(chart, role):
     return [guide for guide in chart.guides if guide.role is role]
 
 
+def test_a_chart_that_one_source_fills_alone_says_whose_it_is():
+    points = [ok(4, 4000, "GB/s", series) for series in ("copy", "triad")]
+    alone = run_of(result("memory.stream", "width", points))
+    assert charts(alone)[0].notes == ()
+    assert "H200" in charts(alone, run_of(roofline(), device=CPU))[0].notes[0]
+
+
 def test_widths_are_overlaid_with_spread_reasons_and_the_limit():
     fast = ok(4, 66000, rounds=((65000,), (66000,), (66500,)))
     gpu = run_of(result("compute.fp32", "width", [fast, absent(1)]))

@@ -98,7 +98,7 @@ def test_sizes_too_large_or_too_slow_are_skipped_with_a_reason(monkeypatch):
     assert large.status is Status.UNSUPPORTED
     assert "buffer of 4 MiB" in large.reason
 
-    monkeypatch.setattr(Sampler, "seconds", lambda *_: 1.0)
+    monkeypatch.setattr(Sampler, "seconds", lambda *_, **__: 1.0)
     first, slow = points_of("gemm", [*SQUARE, ("fp32, square", 128)])
     assert (first.status, slow.status) == (Status.OK, Status.UNSUPPORTED)
     assert "would take about 8.0 s" in slow.reason

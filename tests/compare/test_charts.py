@@ -9,7 +9,7 @@ from peakscope.core.analysis.ranking import Contender, rank, ranking_chart
 from peakscope.core.session.hardware import Environment, Processor
 from peakscope.core.session.library import Library
 from peakscope.core.session.model import Tool
-from support.comparing import CPU, GPU, absent, quick, result, run, session, widths
+from support.comparing import CPU, GPU, absent, point, quick, result, run, session, widths
 
 
 def test_a_ratio_chart_has_intervals_a_baseline_and_the_lost_points():
@@ -20,6 +20,14 @@ def test_a_ratio_chart_has_intervals_a_baseline_and_the_lost_points():
     assert all(mark.spread[0] < mark.y < mark.spread[1] for mark in curve.marks)
     assert [(gap.x, gap.status) for gap in curve.gaps] == [(2, "failed")]
     assert [(guide.role, guide.y) for guide in chart.guides] == [(Role.BASELINE, 1)]
+
+
+def test_many_named_bars_are_shared_out_so_that_their_names_fit():
+    bars = {name: point(None, 600.0, series=name) for name in "abcdef"}
+    both = [session(run(result("compute.matrix", bars, x_unit=""))) for _ in range(2)]
+    charts = ratio_charts("compute.matrix", compare(both))
+    assert ["".join(chart.x.categories) for chart in charts] == ["abcd", "ef"]
+    assert [len(chart.curves[0].marks) for chart in charts] == [4, 2]
 
 
 def test_compared_runs_keep_the_processor_that_their_limits_and_cache_names_need():

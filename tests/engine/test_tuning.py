@@ -5,6 +5,7 @@ import time
 import pytest
 
 from peakscope.core.benchmarks.base import Clock, Job, WrongResult
+from peakscope.core.engine import sampler as sampler_module
 from peakscope.core.engine.events import PointMeasured, Warned
 from peakscope.core.engine.presets import Effort
 from peakscope.core.engine.sampler import Sampler
@@ -68,6 +69,15 @@ def test_a_time_of_zero_is_taken_again_and_never_becomes_a_rate():
     fake = Fake(lambda scale: 0.0)
     with pytest.raises(WrongResult):
         sampler_of(fake).seconds(fake, 1)
+
+
+@pytest.mark.parametrize(("clock", "scales"), [(Clock.DEVICE, [10, 160]), (Clock.HOST, [160])])
+def test_a_lead_in_is_never_timed(monkeypatch, clock, scales):
+    fake = Fake(lambda scale: scale * 1e-5)
+    fake.clock = clock
+    monkeypatch.setattr(sampler_module, "event_seconds", lambda _: fake.seconds_at(fake.scales[-1]))
+    assert sampler_of(fake).seconds(fake, 160, lead_in=True) == pytest.approx(0.0016)
+    assert fake.scales == scales
 
 
 def test_a_job_that_asks_for_rest_gets_it_after_each_launch(monkeypatch):
