@@ -32,7 +32,7 @@ GPU_SPREADS = Spreads(device_side=0.007, host_timed=0.25)
 # Large pinned transfers leave the host's processor out.
 DIRECT_TRANSFER_SPREAD = 0.05
 _DIRECT_FROM_BYTES = 16 * 2**20
-# Tensor cores run at the power limit, where the clock wanders.
+# Tensor cores draw the most power, so a card with a low limit may meet it even in a short burst.
 MATRIX_SPREAD = 0.02
 # A CPU shares its cores and memory, so whole runs drift. Quiet machines earn less by repeating.
 CPU_SPREADS = Spreads(device_side=0.10, host_timed=0.25)

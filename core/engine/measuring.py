@@ -14,6 +14,7 @@ from ..benchmarks.base import (
 from ..benchmarks.registry import benchmark_of
 from ..device.device import Device
 from .events import PointMeasured, ResultFinished, SourceUsed, Warned
+from .gauge import Gauge
 from .messages import Measure, Message
 from .meter import ArmMeter
 from .rounds import sample_in_rounds
@@ -31,14 +32,19 @@ def measure(device: Device, request: Measure, send: Callable[[Message], None]) -
                 send(SourceUsed(kernel.source, kernels.source(kernel.source)))
         send(message)
 
+    gauge = Gauge(device)
     for test in request.tests:
-        _measure_test(benchmark_of(test), device, request, send_with_sources)
+        _measure_test(benchmark_of(test), device, gauge, request, send_with_sources)
         device.builder.forget()
         gc.collect()  # the next test needs this one's buffers
 
 
 def _measure_test(
-    benchmark: Benchmark, device: Device, request: Measure, send: Callable[[Message], None]
+    benchmark: Benchmark,
+    device: Device,
+    gauge: Gauge,
+    request: Measure,
+    send: Callable[[Message], None],
 ) -> None:
     resources: dict[Hashable, Any] = {}
     arms = [
@@ -49,7 +55,7 @@ def _measure_test(
         for arm in arms:
             arm.give_up(NoFigure(reason), arm.specs)
     elif isinstance(benchmark, SampledBenchmark):
-        sample_in_rounds(benchmark, arms)
+        sample_in_rounds(benchmark, arms, gauge)
     elif isinstance(benchmark, TracedBenchmark):
         traces = [arm.trace(benchmark) for arm in arms]
         while traces:  # in turns, so that drift touches all arms alike

@@ -8,6 +8,7 @@ from ..benchmarks.base import PointSpec, SampledBenchmark, Skipped, Tuned
 from ..session.model import median_of_rounds
 from ..units import figure, higher_is_better
 from .events import Phase
+from .gauge import Gauge
 from .meter import ArmMeter
 
 # Sizes whose single pass is predicted to take longer are skipped. A long pass is two launches or
@@ -38,7 +39,7 @@ class _Sampled:
         self.arm.publish(self.tuned.point(self.spec, self.rounds, timer=timer))
 
 
-def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> None:
+def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmMeter], gauge: Gauge) -> None:
     live = _tune_all(benchmark, arms)
     while live and not _warm_up(live[0]):
         del live[0]
@@ -54,6 +55,8 @@ def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmMeter]) -> None:
             fraction = _TUNING_SHARE + (1 - _TUNING_SHARE) * sampled
             step = f"round {number + 1} of {rounds}"
             with each.arm.attempt(each.spec, Phase.MEASURING, step, fraction):
+                if each.arm.sampler.effort.warmup_seconds:
+                    gauge.wait_out_dip()
                 each.take_round()
     for arm in arms:
         whole = [p for p in live if p.arm is arm and len(p.rounds) == arm.sampler.effort.rounds]
