@@ -8,7 +8,6 @@ import statistics
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import pairwise
 from typing import NamedTuple
 
 from ..benchmarks.info import Group, PlotKind
@@ -43,6 +42,8 @@ VIRTUAL_MEMORY_SPREAD = 0.22
 SINGLE_FIGURE_SPREAD = 0.10
 # At a cache's edge, placement decides how much fits: this share of the step is added.
 EDGE_SHARE = 0.25
+# A virtual CPU shares its last cache with other guests, so an edge moves by this many sizes.
+_VIRTUAL_EDGE_REACH = 3
 # Interleaved arms share the drift. What is left is where their code and buffers fall.
 INTERLEAVED_SHARE = 0.4
 # The assumed spread counts as this many repeats, so a few lucky ones cannot erase it.
@@ -123,7 +124,8 @@ def is_direct_transfer(device: DeviceInfo, series: str) -> bool:
 def assumed_variances(run: DeviceRun, result: Result) -> dict[PointKey, float]:
     """The run-to-run variance of each point that has a figure, where nothing was learned."""
     usual = usual_spread(run, result.test)
-    steps, at_hosts_mercy = _edge_steps(result), virtual_memory_points(run, result)
+    steps = _edge_steps(result, _VIRTUAL_EDGE_REACH if run.device.virtual else 1)
+    at_hosts_mercy = virtual_memory_points(run, result)
 
     def spread(point: Point) -> float:
         is_large = (point.x or 0) >= _DIRECT_FROM_BYTES
@@ -154,16 +156,16 @@ def has_figure(point: Point) -> bool:
     return point.value is not None and point.value > 0
 
 
-def _edge_steps(result: Result) -> dict[PointKey, float]:
-    """How far each point of a cache sweep lies from its further neighbour."""
+def _edge_steps(result: Result, reach: int) -> dict[PointKey, float]:
+    """How far each point of a cache sweep lies from the furthest figure within `reach` sizes."""
     steps: dict[PointKey, float] = {}
     if describe(result.test).plot is not PlotKind.CACHE_LEVELS:
         return steps
     for points in result.by_series().values():
         logs = [(p.key, math.log(p.value)) for p in points if p.value and p.value > 0]
-        for (left, before), (right, after) in pairwise(logs):
-            steps[right] = abs(after - before)
-            steps[left] = max(steps.get(left, 0.0), steps[right])
+        for at, (key, own) in enumerate(logs):
+            near = logs[max(0, at - reach) : at + reach + 1]
+            steps[key] = max(abs(other - own) for _, other in near)
     return steps
 
 

@@ -256,3 +256,14 @@ def test_a_pinned_copy_in_shared_memory_is_as_unsteady_as_any_by_the_host():
 
     assert judged(GPU) == {"slower"}
     assert judged(replace(GPU, shares_host_memory=True)) == {"unclear"}
+
+
+@pytest.mark.parametrize(("virtual", "is_called"), [(True, False), (False, True)])
+def test_other_guests_may_move_the_edge_of_a_virtual_cpus_last_cache(virtual, is_called):
+    def sweep(edge):
+        figures = {2**power: 17.0 if power <= edge else 160.0 for power in range(16, 30)}
+        latency = result("memory.latency", figures, x_unit="bytes", unit="ns")
+        return session(run(latency, device=replace(CPU, virtual=virtual)))
+
+    rows = compare([sweep(24), sweep(21)]).rows
+    assert any(row.verdict is Verdict.SLOWER for row in rows) == is_called
