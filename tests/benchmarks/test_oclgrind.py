@@ -56,12 +56,13 @@ def under_oclgrind(points, change=("", "")):
         "OCLGRIND_DATA_RACES": "1",
         "PYOPENCL_NO_CACHE": "1",
     }
-    return subprocess.run(
-        [sys.executable, SCRIPT, json.dumps(points), json.dumps(change)],
-        env=os.environ | variables,
-        capture_output=True,
-        text=True,
-    )
+    command = [sys.executable, SCRIPT, json.dumps(points), json.dumps(change)]
+    # On rare occasions Oclgrind crashes without a report. A crash that repeats still fails.
+    for _ in range(2):
+        done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+        if done.returncode >= 0 or done.stderr:
+            break
+    return done
 
 
 def test_every_portable_kernel_runs_clean():

@@ -265,5 +265,5 @@ def test_other_guests_may_move_the_edge_of_a_virtual_cpus_last_cache(virtual, is
         latency = result("memory.latency", figures, x_unit="bytes", unit="ns")
         return session(run(latency, device=replace(CPU, virtual=virtual)))
 
-    rows = compare([sweep(24), sweep(21)]).rows
+    rows = compare([sweep(24), sweep(22)]).rows
     assert any(row.verdict is Verdict.SLOWER for row in rows) == is_called
