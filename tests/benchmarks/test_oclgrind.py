@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -49,20 +51,22 @@ def oclgrind_driver():
     return str(found)
 
 
-def under_oclgrind(points, change=("", "")):
+def under_oclgrind(points, change=("", ""), seconds=50):
     variables = {
         "OCL_ICD_VENDORS": oclgrind_driver(),
         "OCL_ICD_FILENAMES": "",
         "OCLGRIND_DATA_RACES": "1",
+        "OCLGRIND_NUM_THREADS": "1",
         "PYOPENCL_NO_CACHE": "1",
     }
     command = [sys.executable, SCRIPT, json.dumps(points), json.dumps(change)]
-    # On rare occasions Oclgrind crashes without a report. A crash that repeats still fails.
-    for _ in range(2):
-        done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    run = partial(subprocess.run, command, env=os.environ | variables, capture_output=True)
+    # On a busy machine Oclgrind can crash or hang without a report. Doing so twice still fails.
+    with suppress(subprocess.TimeoutExpired):
+        done = run(text=True, timeout=seconds)
         if done.returncode >= 0 or done.stderr:
-            break
-    return done
+            return done
+    return run(text=True)
 
 
 def test_every_portable_kernel_runs_clean():
@@ -74,5 +78,5 @@ def test_every_portable_kernel_runs_clean():
 
 
 def test_a_missing_barrier_would_be_found():
-    done = under_oclgrind(POINTS[:1], ("barrier(CLK_LOCAL_MEM_FENCE);", ""))
+    done = under_oclgrind(POINTS[:1], ("barrier(CLK_LOCAL_MEM_FENCE);", ""), seconds=15)
     assert "data race" in done.stderr
