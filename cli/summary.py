@@ -17,7 +17,7 @@ from ..core.analysis.summary import HeadlineFigure, failures, headlines
 from ..core.benchmarks.registry import point_label
 from ..core.session.model import Point, Result, Session, State, Status
 from ..core.session.user_limits import UserLimits, load_user_limits, user_limits_problem
-from ..core.units import format_value
+from ..core.units import format_share, format_value
 from . import terminal
 from .result_tables import print_result
 from .streams import print_json
@@ -107,12 +107,13 @@ def _print_headlines(figures: Sequence[HeadlineFigure]) -> None:
     """Each limit's origin is a footnote, given once."""
     notes: dict[str, int] = {}
     rows = []
+    width = max((len(format_share(f.share)) for f in figures if f.share is not None), default=0)
     for figure in figures:
         limit, share = figure.limit, figure.share
         row: list[str | Text] = [figure.label, format_value(figure.value, figure.unit)]
         if limit and share is not None:
             note = notes.setdefault(f"{limit.source} {limit.caveat}".strip(), len(notes) + 1)
-            of_limit = f"{share:4.0%} of {format_value(limit.value, limit.unit)}"
+            of_limit = f"{format_share(share):>{width}} of {format_value(limit.value, limit.unit)}"
             row += [terminal.bar(share, track=True), Text.assemble(of_limit, (f" [{note}]", MUTED))]
         else:
             row += ["", ""]

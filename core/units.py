@@ -53,6 +53,12 @@ def format_value(value: float, unit: str) -> str:
     return f"{number} {'µs' if unit == MICROSECONDS else unit}".rstrip()
 
 
+def format_share(share: float) -> str:
+    """ "96%", but "99.5%" and "100.4%": a whole "100%" would claim that a limit was met."""
+    percent = round(share * 100, 1)
+    return f"{percent:.1f}%" if 0 < abs(percent - 100) < 1 else f"{share:.0%}"
+
+
 def format_bytes(count: float) -> str:
     """Sizes, unlike rates, are binary: "32 MiB"."""
     prefixes = ("B", "KiB", "MiB", "GiB", "TiB")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..session.hardware import DeviceInfo, Environment, NvidiaFacts, Processor
 from ..session.user_limits import UserLimits
-from ..units import GBPS, format_value
+from ..units import GBPS, format_share, format_value
 from .architectures import architecture_of
 
 # GB/s that one lane carries one way, after line coding, by PCI Express generation.
@@ -83,7 +83,7 @@ def explain_share(value: float, limit: Limit | None, device: DeviceInfo) -> str:
             f"No limit is shown, as the figure is {share:.1f}× the nominal one of {ceiling}. "
             f"{limit.source} These may understate the device; you can type in a limit instead."
         )
-    verdict = f"{share:.0%} of the limit of {ceiling}."
+    verdict = f"{format_share(share)} of the limit of {ceiling}."
     caveat = limit.caveat
     if limit.is_passed_by(value) and not caveat:
         caveat = "The figure is above it, so check the limit, and whether a cache served the test."

@@ -5,7 +5,16 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..units import CELSIUS, MEGAHERTZ, SECONDS, SENSOR_UNITS, WATTS, format_value, higher_is_better
+from ..units import (
+    CELSIUS,
+    MEGAHERTZ,
+    SECONDS,
+    SENSOR_UNITS,
+    WATTS,
+    format_share,
+    format_value,
+    higher_is_better,
+)
 from .curves import Reading, logarithms, readings
 from .evidence import Evidence
 from .finding import Finding, Kind
@@ -139,7 +148,7 @@ class _Timeline:
         ranked = sorted(stretches, key=lambda stretch: median_at(self._cost, stretch))
         best, worst = (median_at(self._values, stretch) for stretch in (ranked[0], ranked[-1]))
         text = (
-            f"{self._name} has a stability of {stability(self._values):.0%}: "
+            f"{self._name} has a stability of {format_share(stability(self._values))}: "
             f"{format_value(worst, self._unit)} in the worst of {len(stretches)} windows against "
             f"{format_value(best, self._unit)} in the best."
         )

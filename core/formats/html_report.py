@@ -8,7 +8,7 @@ from ..analysis.chart import Chart
 from ..analysis.compare import Cause, Verdict
 from ..benchmarks.registry import point_label
 from ..session.model import Status
-from ..units import format_value
+from ..units import format_share, format_value
 from ..version import VERSION
 from .report import Report
 
@@ -41,6 +41,7 @@ def to_html(report: Report, draw: Callable[[Chart], bytes], colour: Callable[[st
         report=report,
         picture=picture,
         colour=colour,
+        format_share=format_share,
         format_value=format_value,
         point_label=point_label,
         tone=lambda text: _TONES.get(text, ""),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ..analysis.labels import dotted
 from ..analysis.phrases import counted
 from ..analysis.summary import HeadlineFigure
-from ..units import format_value
+from ..units import format_share, format_value
 from .report import Report
 from .report_tables import Table
 
@@ -90,7 +90,7 @@ def _headlines(report: Report) -> Table:
 def _headline(figure: HeadlineFigure | None) -> str:
     if figure is None:
         return "–"
-    share = "" if figure.share is None else f" ({figure.share:.0%} of the limit)"
+    share = "" if figure.share is None else f" ({format_share(figure.share)} of the limit)"
     return format_value(figure.value, figure.unit) + share
 
 

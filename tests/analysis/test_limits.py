@@ -52,6 +52,14 @@ def test_a_headline_gives_its_share_and_where_the_limit_came_from():
     assert "132 compute units × 1,980 MHz (from NVML) × 256" in figure.explanation
 
 
+@pytest.mark.parametrize(
+    ("percent", "shown"),
+    [(99.04, "99%"), (99.5, "99.5%"), (99.94, "99.9%"), (99.96, "100%"), (100.4, "100.4%")],
+)
+def test_a_share_reads_100_percent_only_at_the_limit(percent, shown):
+    assert fp32_headline(CPU, 1.6 * percent).explanation.startswith(f"{shown} of the limit")
+
+
 def test_threads_of_one_core_count_once_and_only_usable_cores_count():
     assert limit(CPU) == 2 * 32 * 2.5
     assert limit(CPU, environment=Environment(processor=replace(ZEN, usable_cores=1))) == 80

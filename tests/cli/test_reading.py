@@ -28,6 +28,14 @@ def test_show_gives_the_headline_as_a_share_of_its_limit(base):
     assert headline["share"] == pytest.approx(0.8)
 
 
+def test_the_summary_and_the_reports_do_not_round_up_to_the_limit(base, tmp_path):
+    save_user_limit(GPU, "compute.fp32", 820.0)
+    assert "99.5% of 820 GFLOPS" in in_process("show", base).stdout
+    for report in (tmp_path / "out.md", tmp_path / "out.html"):
+        in_process("export", base, "-o", report)
+        assert "99.5% of" in report.read_text(encoding="utf-8")
+
+
 def test_brief_leaves_out_the_points(base):
     assert "802 GFLOPS" in in_process("show", base).stdout
     assert "802 GFLOPS" not in in_process("show", base, "--brief").stdout
