@@ -69,13 +69,20 @@ def stand_ins(vague: Result, exact: Result) -> dict[str, Point]:
 
 
 def _within(runs: Sequence[DeviceRun]) -> list[Pair]:
-    """An experiment's arms go against the first arm of their own device."""
-    pairs = []
-    for index, run in enumerate(runs):
-        base = [other.device for other in runs].index(run.device) if run.arm else 0
-        if base != index:
-            pairs.append(Pair(RunRef(0, base), RunRef(0, index)))
-    return pairs
+    """Arms go against the first arm of their own device, and other runs against the first run."""
+    hardware = [(model_name(run.device), run.device.platform, run.device.position) for run in runs]
+
+    def first_arm(index: int) -> int:
+        # An import's arms are repeats, between which the driver may have been updated. An
+        # experiment on two runtimes of one CPU has a first arm for each.
+        alike = [at for at, each in enumerate(hardware) if each == hardware[index]]
+        firsts = (at for at in alike if runs[at].arm == runs[alike[0]].arm)
+        return next((at for at in firsts if runs[at].device == runs[index].device), alike[0])
+
+    bases = [first_arm(index) if run.arm else 0 for index, run in enumerate(runs)]
+    if bases == list(range(len(runs))):  # no device has a second arm
+        bases = [0] * len(runs)
+    return [Pair(RunRef(0, base), RunRef(0, at)) for at, base in enumerate(bases) if base != at]
 
 
 def _across(base: Sequence[DeviceRun], new: Sequence[DeviceRun]) -> list[tuple[int, int]]:

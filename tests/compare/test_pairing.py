@@ -1,10 +1,15 @@
+import re
+
+import pytest
 from msgspec.structs import replace
 
 from peakscope.core.analysis.compare import Pair, RunRef, compare
 from peakscope.core.analysis.pairing import default_pairs
+from peakscope.core.formats.csv_export import to_csv
 from peakscope.core.session.hardware import Environment
 from peakscope.core.session.model import Arm
 from support.comparing import CPU, GPU, quick, run, session
+from support.foreign import CLPEAK_1, read
 
 
 def on(*devices, **fields):
@@ -48,6 +53,23 @@ def test_arms_go_against_the_first_arm_of_their_own_device():
     runs = [run(device=device, arm=Arm(label=label)) for device in (GPU, CPU) for label in "ab"]
     assert paired(session(*runs)) == [(0, 1), (2, 3)]
     assert paired(on(GPU), session(*runs[:2])) == [(0, 0), (0, 1)]
+
+
+def test_an_experiment_on_two_runtimes_keeps_them_apart():
+    runtimes = (CPU, replace(CPU, driver="7.1"))
+    runs = [run(device=device, arm=Arm(label=label)) for device in runtimes for label in "ab"]
+    assert paired(session(*runs)) == [(0, 1), (2, 3)]
+
+
+def test_logs_in_one_file_are_compared_across_a_driver_update():
+    updated = re.sub(r"(Driver version *: )", r"\g<1>9", CLPEAK_1)
+    assert paired(read(CLPEAK_1 + updated * 2)) == [(0, 1), (0, 2)]
+
+
+@pytest.mark.parametrize("change", [{"driver": "590.2"}, {"name": "Radeon VII"}])
+def test_sessions_exported_to_one_csv_file_are_compared(change):
+    both = read(to_csv([quick(), quick(0.8, replace(GPU, **change))]))
+    assert compare([both]).has_regression
 
 
 def test_the_user_can_pair_any_two_runs():
