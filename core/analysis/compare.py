@@ -61,7 +61,12 @@ def compare(
 
 def _compare_pair(base: Measured, new: Measured) -> PairComparison:
     rows, unmatched = compare_points(base, new)
-    taught = {id(side.repeats): side.repeats.runs for side in (base, new) if side.repeats}
+    teachers = {
+        (id(each.repeats), index)
+        for each in (base, new)
+        if each.repeats
+        for index in each.repeats.like(each.side.run)
+    }
     is_imported = base.side.session.imported or new.side.session.imported
     return PairComparison(
         base=base.side,
@@ -69,5 +74,5 @@ def _compare_pair(base: Measured, new: Measured) -> PairComparison:
         rows=tuple(rows),
         unmatched=tuple(unmatched),
         sentences=tuple(sentences(rows, unmatched)),
-        noise_note=noise_note(rows, sum(taught.values()), can_learn=not is_imported),
+        noise_note=noise_note(rows, len(teachers), can_learn=not is_imported),
     )

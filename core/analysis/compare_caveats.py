@@ -40,27 +40,29 @@ def method_warnings(pairs: Iterable[PairComparison]) -> list[str]:
 def _method_warning(pair: PairComparison) -> str:
     base, new = pair.base.session, pair.new.session
     tools = f"{tool_name(base.tool)} and {tool_name(new.tool)}"
-    if base.tool.name != new.tool.name:
+    revisions = {
+        result.test: {result.revision, other.revision}
+        for result in pair.base.run.results
+        if (other := pair.new.run.result(result.test))
+    }
+    revised = [test for test, both in revisions.items() if len(both) > 1]
+    one_name = base.tool.name == new.tool.name
+    # A CSV file of several tools' results names none, but another tool's revision is 0.
+    if not one_name or any(0 in revisions[test] for test in revised):
         return (
-            f"Measured by different tools, {tools}. A change may come from their kernels and "
-            "timing, and not from the device."
+            f"Measured by different tools{'' if one_name else f', {tools}'}. A change may come "
+            "from their kernels and timing, and not from the device."
         )
-    if base.imported:
-        if base.tool.version == new.tool.version:
-            return ""
+    if base.imported and base.tool.version != new.tool.version:
         return (
             f"Measured by different versions, {tools}. A change may come from the tool's own "
             "code and not from the device or its driver."
         )
-    revised = [
-        result.test
-        for result in pair.base.run.results
-        if (other := pair.new.run.result(result.test)) and other.revision != result.revision
-    ]
     if not revised:
         return ""
+    which = "every test" if len(revised) == len(revisions) > 1 else name_tests(revised)
     return (
-        f"The method revision differs for {name_tests(revised)}. A change there may come from "
+        f"The method revision differs for {which}. A change there may come from "
         "Peakscope and not from the device or its driver. Run the baseline again to be sure."
     )
 

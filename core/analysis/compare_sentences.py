@@ -85,7 +85,7 @@ def noise_note(rows: Sequence[Row], repeats: int, *, can_learn: bool) -> str:
         return "Run-to-run noise is assumed, not measured, as imported figures have no repeats."
     return (
         "Run-to-run noise is assumed, not measured. It is learned once the library has "
-        "three other runs of the same set-up."
+        "three other runs of the same set-up and method revision."
     )
 
 

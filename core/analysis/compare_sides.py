@@ -18,6 +18,7 @@ from .labels import (
     tool_name,
 )
 from .pairing import RunRef, all_runs
+from .phrases import listed
 from .setup import describe_setup
 
 _UNKNOWN = "–"
@@ -98,12 +99,26 @@ def _facts(session: Session, run: int) -> tuple[str, ...]:
 def setup_items(sides: Sequence[Side]) -> list[Difference]:
     """Everything recorded about how the runs were made, whether it differs or not."""
     setups = [describe_setup(side.session, side.run) for side in sides]
-    revisions = [{r.test: r.revision for r in side.run.results if r.revision} for side in sides]
-    for test in dict.fromkeys(test for each in revisions for test in each):
-        if len({each[test] for each in revisions if test in each}) > 1:
-            for setup, each in zip(setups, revisions, strict=True):
-                setup[f"Method revision of {test}"] = str(each.get(test, _UNKNOWN))
     return [
         Difference(label=label, values=tuple(setup.get(label, _UNKNOWN) for setup in setups))
         for label in dict.fromkeys(label for setup in setups for label in setup)
+    ] + _revision_items(sides)
+
+
+def _revision_items(sides: Sequence[Side]) -> list[Difference]:
+    """Only those that differ. Tests that were revised together share an item."""
+    revisions = [{r.test: r.revision for r in side.run.results if r.revision} for side in sides]
+    holders = Counter(test for each in revisions for test in each)
+    shared = [test for test, count in holders.items() if count > 1]
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for test in shared:
+        values = tuple(str(each.get(test, _UNKNOWN)) for each in revisions)
+        if len(set(values) - {_UNKNOWN}) > 1:
+            groups.setdefault(values, []).append(test)
+    return [
+        Difference(
+            label="Method revision" + ("" if tests == shared else f" of {listed(tests, 'test')}"),
+            values=values,
+        )
+        for values, tests in groups.items()
     ]

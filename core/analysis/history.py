@@ -76,17 +76,21 @@ def history_chart(readings: Sequence[Reading]) -> Chart:
 
 
 def _trend(readings: Sequence[Reading]) -> str:
-    """Against earlier sessions, and where it has run before, against the same runtime."""
+    """Against earlier sessions of the same method and, where it has run before, runtime."""
     last = readings[-1]
-    earlier = [reading for reading in readings if reading.entry is not last.entry]
-    if not earlier:
+    others = [reading for reading in readings if reading.entry is not last.entry]
+    if not others:
         return "Run this device again to see a trend."
+    earlier = [reading for reading in others if reading.figure.revision == last.figure.revision]
+    if not earlier:
+        return "The method was revised for the latest run. Run this device again to see a trend."
     alike = [r for r in earlier if runtime_name(r.device) == runtime_name(last.device)]
     latest, usual = last.figure, statistics.median(r.figure.value for r in alike or earlier)
     runtime = f" under {runtime_name(last.device)}" if 0 < len(alike) < len(earlier) else ""
+    method = ", by the same method," if len(earlier) < len(others) else ""
     return (
         f"The latest run gave {format_value(latest.value, latest.unit)}{runtime}; "
-        f"the median before it is {format_value(usual, latest.unit)}."
+        f"the median before it{method} is {format_value(usual, latest.unit)}."
     )
 
 

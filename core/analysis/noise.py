@@ -68,11 +68,21 @@ Method = tuple[str, int]
 class Repeats:
     """What repeated runs of one set-up showed."""
 
-    runs: int
+    # The methods that each of the runs used.
+    runs: Sequence[frozenset[Method]]
     variances: Mapping[Method, Mapping[PointKey, Term]]
 
     def of(self, result: Result) -> Mapping[PointKey, Term]:
         return self.variances.get((result.test, result.revision), {})
+
+    def like(self, run: DeviceRun) -> set[int]:
+        """The indices of the runs that have a test and its revision in common with `run`."""
+        methods = methods_of(run)
+        return {index for index, theirs in enumerate(self.runs) if theirs & methods}
+
+
+def methods_of(run: DeviceRun) -> frozenset[Method]:
+    return frozenset((result.test, result.revision) for result in run.results)
 
 
 @dataclass(frozen=True)

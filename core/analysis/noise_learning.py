@@ -19,6 +19,7 @@ from .noise import (
     Repeats,
     assumed_variances,
     is_host_timed,
+    methods_of,
     setup_key,
     virtual_memory_points,
 )
@@ -114,7 +115,8 @@ def _learn(runs: Sequence[DeviceRun]) -> Repeats:
             if result.finished:
                 methods.setdefault((result.test, result.revision), []).append(comparable(result))
     return Repeats(
-        len(runs), {method: _learn_test(runs[0], results) for method, results in methods.items()}
+        [methods_of(run) for run in runs],
+        {method: _learn_test(runs[0], results) for method, results in methods.items()},
     )
 
 

@@ -78,6 +78,17 @@ def test_history_marks_an_upgrade_of_pocl_but_not_two_side_by_side(drivers, mark
         assert chart.notes[0].count(figure) == 2
 
 
+def test_history_marks_a_new_method_and_draws_no_trend_across_it():
+    library, notes = Library(), []
+    for hour, (revision, value) in enumerate([(1, 100.0), (1, 100.0), (2, 200.0), (2, 202.0)]):
+        library.add(session(run(widths(value=value, revision=revision)), hour=hour))
+        chart = history_chart(history(library.entries().entries, GPU, "compute.fp32"))
+        notes += chart.notes
+    assert [marker.label for marker in chart.guides] == ["method revision 2"]
+    assert notes[2].startswith("The method was revised")
+    assert notes[3].endswith("by the same method, is 200 GFLOPS.")
+
+
 @pytest.mark.parametrize(("value", "position"), [(1e6, 0), (3000.0, 4), (1e-3, 8)])
 def test_the_ranking_shows_the_neighbours_with_credit(value, position):
     chart = ranking_chart(rank("compute.fp32", Contender("Mine", value, "key"), "gpu"), 9)

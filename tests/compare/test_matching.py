@@ -7,8 +7,9 @@ from peakscope.core.analysis.chart import Scale
 from peakscope.core.analysis.compare import Cause, compare
 from peakscope.core.analysis.compare_charts import ratio_charts
 from peakscope.core.analysis.noise import Basis
+from peakscope.core.formats.csv_export import to_csv
 from peakscope.core.session.model import State
-from support.comparing import absent, point, result, run, session
+from support.comparing import absent, point, quick, result, run, session
 from support.foreign import CLPEAK_1, read
 
 
@@ -16,6 +17,11 @@ def test_runs_that_only_share_a_file_are_not_interleaved():
     logs = read(CLPEAK_1 * 2)
     assert [each.arm.label for each in logs.runs] == ["run 1", "run 2"]
     assert {row.basis for row in compare([logs]).rows} == {Basis.ASSUMED}
+
+
+def test_two_tools_in_one_csv_file_are_still_warned_of():
+    mixed = read(to_csv([read(CLPEAK_1), quick()]))
+    assert compare([mixed]).warnings[0].startswith("Measured by different tools. ")
 
 
 def test_an_untuned_first_look_of_a_stopped_run_is_no_regression():

@@ -78,6 +78,12 @@ def test_what_teaches_nothing(others):
     assert outcome(quick(), quick(), learn_noise(others)) == {("same", "assumed")}
 
 
+def test_runs_of_an_older_method_are_not_counted_as_repeats():
+    runs = [session(run(widths(revision=1 + (hour > 6))), hour=hour) for hour in range(12)]
+    comparison = compare(runs[10:], noise=learn_noise(runs[:10]))
+    assert "learned from 3 other runs" in comparison.pairs[0].noise_note
+
+
 def test_a_new_driver_borrows_its_devices_noise():
     new = quick(0.979, replace(GPU, driver="590"))
     assert outcome(quick(), new, learn_noise(steady())) == {("slower", "learned")}

@@ -211,6 +211,19 @@ def test_another_tool_or_method_revision_is_warned_of():
     assert [each.values for each in revised.differences] == [("1", "2")]
 
 
+def test_tests_that_were_revised_together_get_one_warning_and_one_difference():
+    def revised(*revisions):
+        tests = ("compute.fp32", "compute.fp64", "compute.fp16")
+        return session(run(*(widths(t, revision=r) for t, r in zip(tests, revisions, strict=True))))
+
+    every = compare([revised(1, 1, 1), revised(2, 2, 2)])
+    (warning,) = every.warnings
+    assert warning.startswith("The method revision differs for every test.")
+    assert [(d.label, d.values) for d in every.differences] == [("Method revision", ("1", "2"))]
+    (some,) = compare([revised(1, 1, 1), revised(2, 2, 1)]).differences
+    assert some.label == "Method revision of compute.fp32 and compute.fp64"
+
+
 def test_a_verdict_does_not_depend_on_which_other_sessions_are_compared():
     base, *others = [noisy(seed, 0.03) for seed in range(4)]
     for one, other in combinations(others, 2):
