@@ -73,7 +73,8 @@ class Entry(Struct, kw_only=True, frozen=True, omit_defaults=True, gc=False):
 
     def matches(self, query: str) -> bool:
         """Whether every word of `query` occurs in the title, notes, date, devices or tests."""
-        texts = [self.title, self.notes, self.tool.name, self.state, f"{self.date:%Y-%m-%d}"]
+        day = f"{self.date.astimezone():%Y-%m-%d}"
+        texts = [self.title, self.notes, self.tool.name, self.state, day]
         for run in self.runs:
             texts += [run.label, run.device.name, run.device.platform, run.device.driver]
             texts += run.tests

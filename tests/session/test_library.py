@@ -36,6 +36,14 @@ def test_an_entry_has_what_the_list_needs(library):
     assert entry.matches("acme 7.1 FP32") and not entry.matches("acme radeon")
 
 
+@pytest.mark.parametrize("started", ["2026-03-01T23:59-23:00", "2026-03-01T00:01+23:00"])
+def test_a_search_finds_the_local_date_that_the_list_shows(library, started):
+    session = read(CLPEAK_1)
+    session.started = datetime.fromisoformat(started)
+    library.add(session)
+    assert library.entries().entries[0].matches(f"{session.started.astimezone():%Y-%m-%d}")
+
+
 def test_newest_first_even_where_a_date_has_no_zone(library):
     for name, date in [("old", datetime(2020, 1, 1)), ("new", datetime(2021, 1, 1, tzinfo=UTC))]:
         session = read(CLPEAK_1)
