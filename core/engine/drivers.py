@@ -69,6 +69,8 @@ def loading_only(driver_file: str) -> Iterator[None]:
 
     It takes a folder of its own, because pyopencl's loader mishandles a single file.
     """
+    if os.environ.get("OCL_ICD_FILENAMES") == "":  # pyopencl's loader would overrun its heap
+        del os.environ["OCL_ICD_FILENAMES"]
     if not driver_file:
         yield
         return

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -50,17 +49,10 @@ def oclgrind_driver():
     return str(found)
 
 
-def under_oclgrind(points, change=("", ""), seconds=None):
-    variables = {
-        "OCL_ICD_VENDORS": oclgrind_driver(),
-        "OCL_ICD_FILENAMES": "",
-        "OCLGRIND_DATA_RACES": "1",
-        "OCLGRIND_NUM_THREADS": "1",
-        "PYOPENCL_NO_CACHE": "1",
-    }
-    command = [sys.executable, SCRIPT, json.dumps(points), json.dumps(change)]
-    run = partial(subprocess.run, command, env=os.environ | variables, capture_output=True)
-    return run(text=True, timeout=seconds)
+def under_oclgrind(points, change=("", "")):
+    command = [sys.executable, SCRIPT, oclgrind_driver(), json.dumps(points), json.dumps(change)]
+    variables = os.environ | {"OCLGRIND_DATA_RACES": "1", "PYOPENCL_NO_CACHE": "1"}
+    return subprocess.run(command, env=variables, capture_output=True, text=True)
 
 
 def test_every_portable_kernel_runs_clean():
@@ -72,10 +64,5 @@ def test_every_portable_kernel_runs_clean():
 
 
 def test_a_missing_barrier_would_be_found():
-    try:
-        done = under_oclgrind(POINTS[:1], ("barrier(CLK_LOCAL_MEM_FENCE);", ""), seconds=20)
-    except subprocess.TimeoutExpired:
-        pytest.skip("Oclgrind hung on the faulty kernel")
-    if done.returncode < 0 and not done.stderr:
-        pytest.skip("Oclgrind crashed on the faulty kernel, without a report")
+    done = under_oclgrind(POINTS[:1], ("barrier(CLK_LOCAL_MEM_FENCE);", ""))
     assert "data race" in done.stderr

@@ -1,5 +1,6 @@
 """Listing devices past drivers that really crash or hang, and choosing among them."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 from peakscope import core
 from peakscope.core.engine import discovery
 from peakscope.core.engine.discovery import Discovery, discover, select_devices
-from peakscope.core.engine.drivers import driver_files
+from peakscope.core.engine.drivers import driver_files, loading_only
 from peakscope.core.engine.plan import make_plan
 from peakscope.core.engine.run import Run
 from peakscope.core.errors import PeakscopeError
@@ -54,6 +55,14 @@ def test_a_faulty_driver_is_named_and_the_others_still_work(tmp_path, monkeypatc
     list(run.events())
     assert run.session.runs[0].results[0].points[0].status is Status.OK
     assert workers() == []
+
+
+@linux_only
+@pytest.mark.parametrize(("given", "kept"), [("", None), ("a.so:b.so", "a.so:b.so")])
+def test_the_loader_never_sees_an_empty_list_of_drivers(monkeypatch, given, kept):
+    monkeypatch.setenv("OCL_ICD_FILENAMES", given)
+    with loading_only(""):
+        assert os.environ.get("OCL_ICD_FILENAMES") == kept
 
 
 def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch):

@@ -1,9 +1,8 @@
-"""Run as a script with Oclgrind as the only driver: verifies points in the shapes of a GPU and of
-a CPU, and prints the kernels that it built. Oclgrind reports races and bad accesses on stderr.
+"""Run as a script with Oclgrind's driver as its first argument: verifies points in the shapes of a
+GPU and a CPU, and prints the kernels that it built. Races and bad accesses go to stderr.
 """
 
 import json
-import os
 import sys
 
 import numpy as np
@@ -16,8 +15,9 @@ from peakscope.core.benchmarks.registry import benchmark_of
 from peakscope.core.benchmarks.workbench import Workbench
 from peakscope.core.device.device import Device
 from peakscope.core.device.listing import list_devices
+from peakscope.core.engine.drivers import loading_only
 
-points, (old, new) = map(json.loads, sys.argv[1:])
+points, (old, new) = map(json.loads, sys.argv[2:])
 fft._BATCH_BYTES = 8192  # small enough for an interpreter
 real_source = kernels.source
 kernels.source = lambda name: real_source(name).replace(old, new)
@@ -40,7 +40,8 @@ def npb_kernels(bench):
     bench.device.finish()
 
 
-[(info, handle)] = list_devices().devices
+with loading_only(sys.argv[1]):
+    [(info, handle)] = list_devices().devices
 device, resources = Device(info, handle), {}
 for kind in ("gpu", "cpu"):
     device.info = replace(info, kind=kind, compute_units=2)
@@ -52,5 +53,3 @@ for kind in ("gpu", "cpu"):
         job.settle()
         job.verify(1)
 npb_kernels(bench)
-sys.stdout.flush()
-os._exit(0)  # as the worker does: Oclgrind sometimes crashes while unloading
