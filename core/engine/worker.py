@@ -1,6 +1,7 @@
 """The child process that touches OpenCL: one request in, lines of messages out."""
 
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -51,6 +52,7 @@ def _serve(request: Request, send: Callable[[Message], None]) -> None:
     from ..device.device import Device
     from .measuring import measure
 
+    gc.freeze()  # the collection after each test need not walk the modules
     for info, handle in listing.devices:
         if same_device(info, request.device):
             measure(Device(request.device, handle), request, send)
