@@ -74,7 +74,7 @@ class BenchmarkInfo:
     x_unit: str = ""
     x_label: str = ""
     # Raise it whenever a change to the kernels or the sampler can move the figures.
-    revision: int = 1
+    revision: int = 2
     # The smallest preset that runs it, or None if it runs only when asked for.
     preset: str | None = "standard"
     options: tuple[Option, ...] = ()
