@@ -14,7 +14,7 @@ from .blocks import MAX_ITEMS, group_limit
 from .checks import expect, spot_checks
 from .info import BenchmarkInfo, Group, PlotKind
 from .random_words import WORD_BYTES, RandomWords, large_random_words
-from .widths import register_bytes
+from .widths import register_width
 from .workbench import GIB, MIB, Workbench, require_room
 from .working_set import last_cache_bytes, sweep_sizes, working_set
 
@@ -66,10 +66,10 @@ class _CacheJob(Job):
     def __init__(self, size: int, variant: Variant, words: RandomWords, bench: Workbench) -> None:
         self._size, self._words, self._bench = size, words, bench
         self._group, loads = group_limit(bench, variant), int(variant["loads"])
-        vector_bytes = min(64, register_bytes(bench.info))
-        defines = {"WIDTH": vector_bytes // WORD_BYTES, "LOADS": loads, "GROUP": self._group}
+        width = register_width(bench.info, WORD_BYTES)
+        defines = {"WIDTH": width, "LOADS": loads, "GROUP": self._group}
         self.kernels = (bench.kernel("cache.cl", "reread", defines),)
-        trip_bytes = self._group * loads * vector_bytes
+        trip_bytes = self._group * loads * width * WORD_BYTES
         # A CPU's prefetchers want long blocks. A small set is one block: of several that each fit
         # L1, one would often be picked twice running, and flatter L2.
         cpu_block_bytes = size if size % _CPU_BLOCK_BYTES else _CPU_BLOCK_BYTES

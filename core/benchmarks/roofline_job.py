@@ -13,7 +13,7 @@ from .blocks import BlockJob
 from .checks import expect_one_of, spot_checks
 from .number_types import NumberType
 from .random_words import FLOATS_FROM_1_TO_2, WORD_BYTES, Bits, large_random_words
-from .widths import register_bytes
+from .widths import register_width
 from .workbench import Workbench
 
 _BITS = {
@@ -34,7 +34,7 @@ class RooflineJob(BlockJob):
     def __init__(
         self, number: NumberType, intensity: float, variant: Variant, bench: Workbench
     ) -> None:
-        width = min(16, register_bytes(bench.info) // number.size)
+        width = register_width(bench.info, number.size)
         self._number, self._intensity = number, intensity
         self._chains = int(variant["chains"])
         self._operations = int(intensity * number.size)

@@ -19,3 +19,8 @@ def vector_name(scalar: str, width: float) -> str:
 def register_bytes(device: DeviceInfo) -> int:
     """A CPU's vector register; on a GPU, the widest load."""
     return max(16, 4 * (device.native_float_width or 1)) if device.kind == "cpu" else 16
+
+
+def register_width(device: DeviceInfo, element_bytes: int) -> int:
+    """The widest OpenCL vector of such elements that fits one register."""
+    return min(WIDTHS[-1], register_bytes(device) // element_bytes)

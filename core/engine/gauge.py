@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..benchmarks.compute import ComputeJob
 from ..benchmarks.number_types import FP32
-from ..benchmarks.widths import register_bytes
+from ..benchmarks.widths import register_width
 from ..benchmarks.workbench import Workbench
 from ..device.device import Device
 from ..session.model import Variant
@@ -58,6 +58,6 @@ class Gauge:
 
     @cached_property
     def _launch(self) -> tuple[ComputeJob, int] | None:
-        width = min(16, register_bytes(self._device.info) // FP32.size)
+        width = register_width(self._device.info, FP32.size)
         job = ComputeJob(FP32, width, _VARIANT, Workbench(self._device))
         return job, self._sampler.size(job)

@@ -110,11 +110,11 @@ class Search:
             error = self._candidate(variant).error
 
     def winner(self, trials: tuple[Trial, ...]) -> Tuned:
-        if self.leader is None or self.leader.job is None:
+        leader = self.leader
+        if leader is None or leader.job is None:
             errors = [candidate.error for candidate in self._candidates if candidate.error]
             raise next((error for error in errors if not isinstance(error, NoFigure)), errors[0])
-        leader = self.leader
-        return Tuned(self.leader.job, leader.scale, leader.variant, trials, leader.seconds)
+        return Tuned(leader.job, leader.scale, leader.variant, trials, leader.seconds)
 
     def met_wrong_result(self) -> bool:
         return any(isinstance(candidate.error, WrongResult) for candidate in self._candidates)

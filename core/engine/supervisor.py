@@ -16,6 +16,8 @@ from .presets import config_of
 
 # Deaths in a row, with no new point measured between them, that end a test and a device.
 _MAX_TEST_DEATHS, _MAX_DEVICE_DEATHS = 3, 5
+# A process that dies before it reaches any test ends the device sooner.
+_MAX_START_DEATHS = 3
 GIVEN_UP = "was given up."
 
 
@@ -84,7 +86,7 @@ class Supervisor:
                     yield PointMeasured(working.run, working.test, failed)
         elif working:  # a trace cannot be taken up in the middle
             yield from self._fail_test(cause)
-        if remedy or self._deaths >= (_MAX_DEVICE_DEATHS if working else _MAX_TEST_DEATHS):
+        if remedy or self._deaths >= (_MAX_DEVICE_DEATHS if working else _MAX_START_DEATHS):
             reason = (
                 f"{request.device.name} {GIVEN_UP} {cause} "
                 f"{remedy or 'That kept happening: update the driver, or check the hardware.'}"
