@@ -84,7 +84,9 @@ def output_of(command: str, *arguments: str) -> str:
 def clpeak_report(command: str, backend: str, test: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "clpeak.json")
-        output_of(command, backend, CLPEAK_FLAGS[test], "--json-file", str(report))
+        printed = output_of(command, backend, CLPEAK_FLAGS[test], "--json-file", str(report))
+        if not report.exists():
+            sys.exit(f"{command} wrote no report. It must be clpeak 2. It printed:\n{printed}")
         return report.read_text(encoding="utf-8")
 
 
