@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from .dialogs import run_dialog
 from .preferences import Preferences
 
+# Of Qt's own dialog, for desktops that offer none. It leaves these unnamed.
+_FIELD_NAMES = {"lookInCombo": "Look in", "fileNameEdit": "File name", "fileTypeCombo": "File type"}
+
 
 def file_stem(title: str) -> str:
     """A file name that every system takes."""
@@ -51,6 +54,9 @@ class FileChooser:
         dialog = QFileDialog(self._parent, title, start if Path(start).is_dir() else "")
         dialog.setViewMode(QFileDialog.ViewMode.List)
         dialog.resize(780, 500)
+        for field in dialog.findChildren(QWidget):
+            if name := _FIELD_NAMES.get(field.objectName()):
+                field.setAccessibleName(name)
         return dialog
 
     def _chosen(self, dialog: QFileDialog) -> list[Path]:

@@ -42,7 +42,7 @@ class Inspector(Sheet):
         )
         self.tabs = tab_widget("Kernel inspector")
         cards = [titled_card("Measurement", facts_table(_measurement(point, subject.x_unit)))]
-        cards += [titled_card(f"Kernel {k.name}", facts_table(_facts(k))) for k in point.kernels]
+        cards += [titled_card(f"Kernel: {k.name}", facts_table(_facts(k))) for k in point.kernels]
         if not point.kernels:
             cause = (
                 f"{session.tool.name} does not record them" if session.imported else "none is kept"

@@ -90,7 +90,7 @@ class Pages(QStackedWidget):
     def library(self) -> "LibraryPage":
         from .library.page import LibraryPage
 
-        page = LibraryPage(self._library)
+        page = LibraryPage(self._library, self.benchmark.controller.running_path)
         page.open_requested.connect(self.open_requested)
         page.compare_requested.connect(self.compare_requested)
         page.rerun_requested.connect(self.benchmark.run_again)
@@ -101,7 +101,7 @@ class Pages(QStackedWidget):
     def compare(self) -> "ComparePage":
         from .compare.page import ComparePage
 
-        page = ComparePage(self._library, self.ways_to_open)
+        page = ComparePage(self._library, self.ways_to_open, self.benchmark.controller.running_path)
         page.changed.connect(self.changed)
         page.export_requested.connect(self.export_requested)
         self.addWidget(page)

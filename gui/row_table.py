@@ -28,7 +28,7 @@ _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 300
 _WIDEST_IN_LETTERS = 44
-_NARROWEST_SHARE_IN_LINES = 2.1
+_NARROWEST_SHARE_IN_LINES = 2.0
 
 
 def muted(_item: object) -> str:

@@ -1,6 +1,7 @@
 """The application's style sheet. Widgets choose a look by `widgets.set_role`.
 
-Labels: title, heading, section, figure, strong, muted, good, warning, bad, code, command, toast.
+Labels: title, heading, section, figure, failure, strong, muted, good, warning, bad, code, command,
+toast.
 Frames: card, bar, sidebar, divider, segments.
 Buttons: primary, stop, link, flat, segment. Item views: bare.
 """
@@ -38,12 +39,12 @@ def _labels(c: Theme, size: float) -> str:
 QLabel[role="title"] {{ font-size: {size * 1.55:.1f}pt; font-weight: 600; }}
 QLabel[role="heading"] {{ font-size: {size * 1.1:.1f}pt; font-weight: 600; }}
 QLabel[role="section"] {{ font-size: {size * 0.88:.1f}pt; font-weight: 600; color: {c.muted}; }}
-QLabel[role="figure"] {{ font-size: {size * 1.8:.1f}pt; font-weight: 600; }}
+QLabel[role="figure"], QLabel[role="failure"] {{ font-size: {size * 1.8:.1f}pt; font-weight: 600; }}
 QLabel[role="strong"] {{ font-weight: 600; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
 QLabel[role="good"] {{ color: {c.good}; }}
 QLabel[role="warning"] {{ color: {c.warning}; }}
-QLabel[role="bad"] {{ color: {c.bad}; }}
+QLabel[role="bad"], QLabel[role="failure"] {{ color: {c.bad}; }}
 QLabel[role="toast"] {{
     background: {c.text}; color: {c.surface}; border-radius: 8px; padding: 9px 16px;
 }}
@@ -52,7 +53,10 @@ QLabel:disabled {{ color: {c.disabled}; }}
     font-family: "Cascadia Mono", Consolas, Menlo, "DejaVu Sans Mono", monospace;
 }}
 QLabel[role="command"] {{ background: {c.background}; border-radius: 6px; padding: 7px 6px; }}
-QToolTip {{ background: {c.surface}; color: {c.text}; border: 1px solid {c.border}; padding: 6px; }}
+QToolTip {{
+    background: {c.hover if c.is_dark else c.surface}; color: {c.text};
+    border: 1px solid {c.disabled}; padding: 3px;
+}}
 """
 
 
@@ -251,7 +255,7 @@ QAbstractScrollArea::corner {{ background: transparent; }}
 def _file_dialog() -> str:
     """Qt's own, for desktops that offer none. Its arrows are black whatever the theme."""
     arrows = {"backButton": "left", "forwardButton": "right", "toParentButton": "up"}
-    return "".join(
+    return "QFileDialog #sidebar { min-width: 9em; }" + "".join(
         f"QFileDialog #{name} {{ {_image(arrow, 'qproperty-icon')} }}"
         for name, arrow in arrows.items()
     )

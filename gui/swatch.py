@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
-from .theme import source_colour, theme
+from .theme import source_colour, theme, theme_changed
 
 _SIZE = 10
 
@@ -17,6 +17,7 @@ class Swatch(QWidget):
         if colour_key:
             source_colour(colour_key)  # in the order of the list, so that each start gives the same
         self.setFixedSize(_SIZE, self.fontMetrics().height())
+        theme_changed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colour = source_colour(self._colour_key) if self._colour_key else theme().border
@@ -27,9 +28,12 @@ class Swatch(QWidget):
             painter.drawEllipse(QRectF(0, (self.height() - _SIZE) / 2, _SIZE, _SIZE))
 
 
-def with_swatch(colour_key: str, label: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    row.setSpacing(7)
-    row.addWidget(Swatch(colour_key), 0, Qt.AlignmentFlag.AlignTop)
-    row.addWidget(label, 1)
-    return row
+def with_swatch(colour_key: str, *lines: QWidget) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(7)
+    grid.setVerticalSpacing(2)
+    grid.setColumnStretch(1, 1)
+    grid.addWidget(Swatch(colour_key), 0, 0, Qt.AlignmentFlag.AlignTop)
+    for row, line in enumerate(lines):
+        grid.addWidget(line, row, 1)
+    return grid

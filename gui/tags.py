@@ -13,7 +13,7 @@ _PADDING = 7
 def _colour_of(tag: str) -> QColor:
     colours = theme()
     tones = {
-        colours.accent: ("baseline", "same"),
+        colours.accent: ("baseline", "running", "same"),
         colours.good: ("faster",),
         colours.warning: ("incomplete", "stopped", "now unsupported"),
         colours.bad: ("damaged", "slower", "now fails"),

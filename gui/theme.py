@@ -1,5 +1,6 @@
 """The colours of the window, light and dark, and the colour that each device keeps."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,8 +10,6 @@ from PySide6.QtWidgets import QApplication
 
 from .colours import DARK, LIGHT, Theme
 from .style_sheet import style_sheet
-
-__all__ = ["Appearance", "Theme", "set_appearance", "source_colour", "theme", "theme_changed"]
 
 
 class Appearance(StrEnum):
@@ -31,8 +30,10 @@ class _Current:
 
 _current = _Current()
 _notifier = _Notifier()
-# Colour keys and their places in the palette, the least recently used first.
+# Colour keys and their places in the palette.
 _places: dict[str, int] = {}
+# The places, the least recently given first.
+_by_age = list(range(len(LIGHT.sources)))
 
 # Connect a method of a QObject, so that the connection ends with the object.
 theme_changed = _notifier.changed
@@ -42,19 +43,31 @@ def theme() -> Theme:
     return _current.theme
 
 
-def source_colour(colour_key: str) -> str:
-    """The colour of one device, runtime or arm.
+def source_colour(colour_key: str, colours: Theme | None = None) -> str:
+    """The colour of one device, runtime or arm. Only `keep_apart` ever changes it."""
+    if colour_key not in _places:
+        _give_place(colour_key, _by_age[0])
+    return (colours or theme()).sources[_places[colour_key]]
 
-    A key keeps its colour until eight other keys have been used since it last was, so the
-    sources of any one plot always differ.
-    """
-    palette = theme().sources
-    place = _places.pop(colour_key, None)
-    if place is None:
-        is_full = len(_places) == len(palette)
-        place = _places.pop(next(iter(_places))) if is_full else len(_places)
+
+def keep_apart(colour_keys: Iterable[str]) -> None:
+    """For sources about to be shown together: as many as the palette holds will differ."""
+    keys = list(dict.fromkeys(colour_keys))[: len(_by_age)]
+    holders = {_places[key]: key for key in reversed(keys) if key in _places}
+    for place, key in holders.items():
+        _give_place(key, place)
+    others = [key for key in keys if key not in holders.values()]
+    has_moved = any(key in _places for key in others)
+    for key in others:
+        _give_place(key, _by_age[0])
+    if has_moved:
+        theme_changed.emit()
+
+
+def _give_place(colour_key: str, place: int) -> None:
     _places[colour_key] = place
-    return palette[place]
+    _by_age.remove(place)
+    _by_age.append(place)
 
 
 def set_appearance(appearance: Appearance) -> None:

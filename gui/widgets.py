@@ -36,6 +36,7 @@ W = TypeVar("W", bound=QWidget)
 Choice = tuple[str, Callable[[], object]]
 
 _COPIED_MS = 1500
+_TOOLTIP_LINE = 80
 
 
 def set_role(widget: W, role: str) -> W:
@@ -50,7 +51,9 @@ def set_role(widget: W, role: str) -> W:
 
 def plain_tooltip(text: str) -> str:
     """For `setToolTip` and `ToolTipRole`, which would otherwise guess whether it is HTML."""
-    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+    # Qt wraps a tooltip into a narrow column, which would part a figure from its unit.
+    spacing = "pre" if all(len(line) <= _TOOLTIP_LINE for line in text.split("\n")) else "pre-wrap"
+    return f'<p style="white-space: {spacing}">{html.escape(text)}</p>' if text else ""
 
 
 def plain_caption(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -48,6 +49,10 @@ class RunController(QObject):
     @property
     def is_idle(self) -> bool:
         return self.state is RunState.IDLE
+
+    def running_path(self) -> Path | None:
+        """The file that a run is still writing."""
+        return self._run.path if self._run else None
 
     def start(self, make_run: Callable[[], Run]) -> None:
         """`make_run` is called in a worker thread, since it probes the disk and the load."""

@@ -10,8 +10,8 @@ from ...core.engine.presets import GENERAL_OPTIONS
 BUILD_OPTIONS = Option(
     key="build options",
     title="Build options",
-    explanation="Passed to the driver's kernel compiler, such as -cl-fast-relaxed-math, or "
-    "-cl-nv-maxrregcount=64 on NVIDIA.",
+    explanation="Passed to the driver's kernel compiler, such as -cl-fast-relaxed-math.\n"
+    "NVIDIA also takes -cl-nv-maxrregcount=64.",
 )
 
 

@@ -71,6 +71,8 @@ class BenchmarkPage(QWidget):
         self.sidebar.set_devices(devices)
 
     def show_document(self, document: Document) -> None:
+        if document.path and document.path == self.controller.running_path():
+            return  # it is on show already, and growing
         if not self.controller.is_idle:
             text = f"“{session_title(document.session)}” is waiting. Showing it ends the run."
             choice = ("Show it", lambda: self._stop_and_show(document))

@@ -46,8 +46,9 @@ class SessionBar(QWidget):
             state = "" if session.state is State.COMPLETE else session.state.capitalize()
             tool = f"Imported ({tool_name(session.tool)})" if session.imported else ""
             facts = [state, tool, started, took, _place(document, in_library)]
-        self._title.setText(session_title(session))
-        self._facts.setText(dotted(*facts))
+        title = session_title(session)
+        self._title.setText(title)
+        self._facts.setText(dotted(*(fact for fact in facts if fact != title)))
         # An incomplete session has a banner that offers the same.
         is_stopped = session.state is State.STOPPED
         self._resume.setVisible(not is_live and is_stopped and document.can_resume)

@@ -12,13 +12,12 @@ _LONGEST_TITLE = 110
 
 
 def _tally(pair: PairComparison) -> str:
-    """ "2 slower, 4 unclear"."""
+    """ "of 6 points, 2 slower, 4 unclear"."""
     order = (Verdict.SLOWER, Verdict.FASTER, Verdict.SAME, Verdict.UNCLEAR)
-    counts = pair.counts
-    words = [f"{counts[verdict]} {verdict}" for verdict in order if counts[verdict]]
-    if lost := sum(point.is_loss for point in pair.unmatched):
-        words.insert(0, f"{lost} lost")
-    return ", ".join(words) or "nothing in common"
+    counts = {"lost": sum(point.is_loss for point in pair.unmatched)}
+    counts |= {str(verdict): pair.counts[verdict] for verdict in order}
+    words = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+    return f"of {counted(sum(counts.values()), 'point')}, {words}" if words else "nothing in common"
 
 
 def main_pair(comparison: Comparison) -> PairComparison:

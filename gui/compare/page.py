@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.analysis.compare import Comparison, Pair, RunRef, compare
@@ -13,9 +14,10 @@ from ...core.session.library import Library
 from ...core.session.model import Session
 from ..dialogs import run_dialog
 from ..empty_state import EmptyState
-from ..library.items import MOST_COMPARED
+from ..library.items import MOST_COMPARED, Running
 from ..messages import Messages
 from ..tasks import Task, run_task
+from ..theme import keep_apart
 from ..widgets import Choice, take_focus_from
 from .sheets import PairingSheet, PickSheet
 from .sidebar import Sidebar
@@ -30,9 +32,12 @@ class ComparePage(QWidget):
     changed = Signal()
     export_requested = Signal()
 
-    def __init__(self, library: Library, ways_to_open: Sequence[Choice] = ()) -> None:
+    def __init__(
+        self, library: Library, ways_to_open: Sequence[Choice] = (), running: Running = lambda: None
+    ) -> None:
         super().__init__()
         self._library = library
+        self._running = running
         self._ways_to_open = ways_to_open
         self._task: Task[Comparison] | None = None
         # The baseline comes first.
@@ -87,6 +92,14 @@ class ComparePage(QWidget):
         elif sessions:
             self.messages.post(_PROBLEM, "That session is in the comparison already.", "info")
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._claim_colours()
+
+    def _claim_colours(self) -> None:
+        if self.comparison and self.isVisible():
+            keep_apart(source.colour_key for source in self.comparison.sources)
+
     def _choose_baseline(self, index: int) -> None:
         sessions = list(self.sessions)
         self.set_sessions([sessions.pop(index), *sessions])
@@ -103,7 +116,7 @@ class ComparePage(QWidget):
         self.set_sessions(self.sessions[:index] + self.sessions[index + 1 :])
 
     def _pick_sessions(self) -> None:
-        sheet = PickSheet(self, self._library, MOST_COMPARED - len(self.sessions))
+        sheet = PickSheet(self, self._library, self._running, MOST_COMPARED - len(self.sessions))
         if run_dialog(sheet):
             self._load(sheet.paths)
 
@@ -148,6 +161,7 @@ class ComparePage(QWidget):
 
     def _show(self, comparison: Comparison | None) -> None:
         self.comparison = comparison
+        self._claim_colours()
         take_focus_from(self._stack, self)
         take_focus_from(self.sidebar.cards, self)
         self.sidebar.show_sessions(self.sessions, comparison)

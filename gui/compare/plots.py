@@ -49,13 +49,13 @@ class PlotsTab(QWidget):
 
     def _show_group(self, group: str) -> None:
         assert self._comparison is not None
+        if group != self._group:
+            self.grid.verticalScrollBar().setValue(0)
         self._group = group
         self.groups.set_current(group)
-        self.charts = [
-            chart
-            for test in self._comparison.tests
-            if describe(test).group == group
-            for chart in self._charts_of(test, self._comparison)
-        ]
+        tests = [test for test in self._comparison.tests if describe(test).group == group]
+        judged = {row.test for pair in self._comparison.pairs for row in pair.rows}
+        tests.sort(key=lambda test: test not in judged)  # what only one side ran comes last
+        self.charts = [chart for test in tests for chart in self._charts_of(test, self._comparison)]
         self.grid.set_charts(self.charts)
         self._hint_label.setText(self._hint if self.charts else "The runs share no figure here.")

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QCheckBox,
+    QHBoxLayout,
     QHeaderView,
     QTableWidget,
     QTableWidgetItem,
@@ -30,13 +31,17 @@ class SetupTab(QWidget):
         self.show_all = QCheckBox("Also show what is the same")
         self.show_all.toggled.connect(self._fill)
         self._alike = PlainLabel("Nothing that was recorded differs between the runs.", "muted")
+        self._key = PlainLabel("Amber differs from the first column.", "muted")
+        top = QHBoxLayout()
+        top.addWidget(self.show_all, 1)
+        top.addWidget(self._key)
         self.table = table = QTableWidget()
         dress_table(table, "Set-up of each run")
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 12, 0, 0)
         column.setSpacing(10)
-        column.addWidget(self.show_all)
+        column.addLayout(top)
         column.addWidget(self._alike)
         column.addWidget(table, 1)
         column.addStretch()
@@ -53,6 +58,7 @@ class SetupTab(QWidget):
         items = setup_items(sides) if self.show_all.isChecked() else self._comparison.differences
         self._alike.setVisible(not items)
         table.setVisible(bool(items))
+        self._key.setVisible(bool(self._comparison.differences))
         table.setColumnCount(len(sides))
         table.setRowCount(len(items))
         table.setHorizontalHeaderLabels([side.label.replace(SEPARATOR, "\n", 1) for side in sides])

@@ -14,18 +14,18 @@ from ...core.session.library import Library
 from ...core.session.model import Session
 from ..dialogs import Sheet
 from ..library.browser import SessionBrowser
-from ..library.items import MOST_COMPARED, baseline_first
+from ..library.items import MOST_COMPARED, Running, baseline_first
 from ..swatch import with_swatch
 from ..widgets import ElidedLabel, PlainLabel, button, narrow_combo, scrolling
 
 
 class PickSheet(Sheet):
-    def __init__(self, parent: QWidget, library: Library, room: int) -> None:
+    def __init__(self, parent: QWidget, library: Library, running: Running, room: int) -> None:
         introduction = "Pick your own runs, or reference sessions from other machines."
         super().__init__(parent, "Add sessions to the comparison", introduction, "Add")
         self.paths: list[Path] = []
         self._room = room
-        self.browser = SessionBrowser(library, with_deleted=False)
+        self.browser = SessionBrowser(library, running, with_deleted=False)
         self.browser.table.doubleClicked.connect(self.accept)
         self.browser.refresh()
         self.body.addWidget(self.browser)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWi
 
 from ...core.analysis.compare import Comparison, Side
 from ...core.analysis.compare_sides import sides_of
-from ...core.analysis.labels import session_title, tool_name
+from ...core.analysis.labels import SEPARATOR, session_title, tool_name
 from ...core.session.model import Session
 from ..library.items import MOST_COMPARED
 from ..swatch import with_swatch
@@ -73,16 +73,17 @@ class Sidebar(QFrame):
             grid.setContentsMargins(10, 4, 3, 4)
             grid.setSpacing(0)
             own = [side for side in sides if side.ref.session == index]
+            started = local_time(session.started)
             for row, side in enumerate(own):
                 key = side.source.colour_key if side.ref in plotted else ""
-                name = with_swatch(key, _name(side))
+                name = with_swatch(key, _name(side, started))
                 name.setContentsMargins(0, 4, 0, 2)
                 grid.addLayout(name, row, 0)
             title = session_title(session)
             remove = icon_button("close", f"Remove {title}", partial(self.removed.emit, index))
             grid.addWidget(remove, 0, 1, Qt.AlignmentFlag.AlignTop)
             is_baseline = index in bases if len(sessions) > 1 else None
-            footer = self._footer(index, session, _origin(session, own), is_baseline)
+            footer = self._footer(index, session, started or tool_name(session.tool), is_baseline)
             grid.addLayout(footer, max(len(own), 1), 0, 1, 2)
             self._list.addWidget(made)
         self._list.addStretch()
@@ -102,6 +103,7 @@ class Sidebar(QFrame):
         title = session_title(session)
         row = QHBoxLayout()
         row.setSpacing(0)
+        row.addStrut(self.fontMetrics().height() + 8)  # with or without a button
         row.addWidget(ElidedLabel(origin, "muted"), 1)
         if is_baseline:
             row.addWidget(PlainLabel("BASELINE", "section"))
@@ -113,16 +115,9 @@ class Sidebar(QFrame):
         return row
 
 
-def _origin(session: Session, sides: Sequence[Side]) -> str:
-    """When it ran, unless that is unknown or its names say so already."""
-    started = local_time(session.started)
-    if started and not any(started in side.label for side in sides):
-        return started
-    return tool_name(session.tool)
-
-
-def _name(side: Side) -> PlainLabel:
-    label = PlainLabel(side.label, "strong", wrap=True)
+def _name(side: Side, started: str) -> PlainLabel:
+    """Without the time at which it `started`, which is written below."""
+    label = PlainLabel(side.label.removesuffix(SEPARATOR + started), "strong", wrap=True)
     label.setAlignment(Qt.AlignmentFlag.AlignTop)
     label.setToolTip(plain_tooltip(f"{side.label}\n{side.session.notes[:300]}".strip()))
     return label

@@ -41,7 +41,7 @@ class SummaryTab(QWidget):
     def set_comparison(self, comparison: Comparison) -> None:
         self._comparison = comparison
         self.pairs.clear()
-        self.pairs.addItems([pair.new.label for pair in comparison.pairs])
+        self.pairs.addItems([f"In full: {pair.new.label}" for pair in comparison.pairs])
         self.pairs.setCurrentIndex(comparison.pairs.index(main_pair(comparison)))
         self.pairs.setVisible(len(comparison.pairs) > 1)
         self._show_pair()
@@ -54,14 +54,14 @@ class SummaryTab(QWidget):
         # The lead above the tabs has said the first already.
         if sentences := pair.sentences[1:] if pair is main_pair(comparison) else pair.sentences:
             self._add_section("WHAT CHANGED", sentences)
+        self._add_section("WHAT DIFFERED IN THE SET-UP", _differences(comparison, pair))
+        self._add_section("HOW SURE THIS IS", [pair.noise_note, *comparison.notes], "muted")
         if others := [other for other in comparison.pairs if other is not pair]:
             self._add_section("OTHER PAIRS", ())
             for other in others:
                 name = PlainLabel(other.new.label, "strong", wrap=True)
-                self._lines.addLayout(with_swatch(other.new.source.colour_key, name))
-                self._lines.addWidget(PlainLabel(other.sentences[0], wrap=True, selectable=True))
-        self._add_section("WHAT DIFFERED IN THE SET-UP", _differences(comparison, pair))
-        self._add_section("HOW SURE THIS IS", [pair.noise_note, *comparison.notes], "muted")
+                words = PlainLabel(other.sentences[0], wrap=True, selectable=True)
+                self._lines.addLayout(with_swatch(other.new.source.colour_key, name, words))
         self._lines.addStretch()
         chart = _telling_chart(comparison, pair)
         self.plot.setVisible(chart is not None)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ...core.analysis.compare import Comparison, Row, Unmatched, Verdict
@@ -75,7 +75,7 @@ _COLUMNS: tuple[Column[Line], ...] = (
 )
 _VERDICT, _RUN, _TEST, _POINT = range(4)
 # How the columns of names share the room that the figures leave.
-_SHARES = {_RUN: 3, _TEST: 5, _POINT: 3}
+_SHARES = {_RUN: 3, _TEST: 5, _POINT: 4}
 
 
 class VerdictTable(QWidget):
@@ -97,7 +97,7 @@ class VerdictTable(QWidget):
         self.table.selection_changed.connect(self._explain)
         add_command(self.table, "Copy for a spreadsheet", self._copy, "Ctrl+C")
         self.footer = PlainLabel(role="muted", wrap=True, selectable=True)
-        top = QHBoxLayout()
+        top = self._top = QHBoxLayout()
         top.addWidget(self.filters)
         top.addWidget(self.search, 1)
         column = QVBoxLayout(self)
@@ -116,8 +116,9 @@ class VerdictTable(QWidget):
             segment.setText(f"{name.capitalize()} {counts[name]:,}")
             segment.setEnabled(counts[name] > 0)
         self.filters.buttons[_NO_RATIO].setVisible(counts[_NO_RATIO] > 0)
+        self._place_search()
         self.table.setColumnHidden(_RUN, len(comparison.pairs) == 1)
-        self.table.fit_column(_VERDICT, max(["Verdict", *map(_outcome, lines)], key=len) + "00")
+        self.table.fit_column(_VERDICT, max(["Verdict", *map(_outcome, lines)], key=len) + "0")
         self.table.fit_columns(range(_POINT + 1, len(_COLUMNS)), lines)
         self.table.share_room()
         self.show_only(self._filter if counts[self._filter] else _ALL)
@@ -126,6 +127,16 @@ class VerdictTable(QWidget):
         self._filter = verdict
         self.filters.set_current(verdict)
         self._fill()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_search()
+
+    def _place_search(self) -> None:
+        """In a narrow window it goes below the filters, or they would be clipped."""
+        fits = self.filters.sizeHint().width() + self.search.sizeHint().width() <= self.width()
+        ways = QHBoxLayout.Direction
+        self._top.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
 
     def _fill(self) -> None:
         lines = [line for line in self._lines if self._filter in (_ALL, _filter_of(line))]

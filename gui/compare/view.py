@@ -28,7 +28,9 @@ class ComparisonView(QWidget):
             "Bands and whiskers show the spread between rounds.",
             lambda test, comparison: charts_for(test, comparison.sources, load_user_limits()),
         )
-        self.ratios = PlotsTab("Above 1× is better. Bands are 95% intervals.", ratio_charts)
+        self.ratios = PlotsTab(
+            "Above 1× is better. Bands and whiskers are 95% intervals.", ratio_charts
+        )
         self.verdicts = VerdictTable()
         self.verdicts.activated.connect(self._reveal)
         for plots in (self.summary.plot, self.figures.grid.rows, self.ratios.grid.rows):

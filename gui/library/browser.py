@@ -1,5 +1,7 @@
 """The table of sessions under its search box and shelves. Compare picks from one too."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
@@ -9,7 +11,7 @@ from ..empty_state import EmptyState
 from ..segments import Segments
 from ..tasks import Task, run_task
 from ..widgets import Choice, PlainLabel, search_box
-from .items import Item, Shelf, list_items
+from .items import Item, Running, Shelf, list_items
 from .table import SessionTable
 
 _SHELVES = {
@@ -35,9 +37,10 @@ class SessionBrowser(QWidget):
     # From the worker: files read so far, and in all.
     _progressed = Signal(int, int)
 
-    def __init__(self, library: Library, *, with_deleted: bool) -> None:
+    def __init__(self, library: Library, running: Running, *, with_deleted: bool) -> None:
         super().__init__()
         self._library = library
+        self._running = running
         self._task: Task[list[Item]] | None = None
         self._is_stale = False
         self._shelf = "All"
@@ -71,9 +74,8 @@ class SessionBrowser(QWidget):
         """One listing runs at a time. Asking during it gives one more afterwards."""
         self._is_stale = self._task is not None
         if self._task is None:
-            self._task = run_task(
-                self, lambda: list_items(self._library, self._report), self._take, self._fail
-            )
+            work = partial(list_items, self._library, self._report, self._running())
+            self._task = run_task(self, work, self._take, self._fail)
 
     def show_shelf(self, name: str) -> None:
         self._shelf = name
@@ -85,7 +87,7 @@ class SessionBrowser(QWidget):
             self._progressed.emit(done, total)
 
     def _show_progress(self, done: int, total: int) -> None:
-        text = f"{done:,} of {total:,} files read. Next time only new ones will be."
+        text = f"{done:,} of {total:,} files read. Next time is quicker."
         if self.items:
             self._count.setText(text)
         else:

@@ -1,6 +1,6 @@
 """What the library lists, and which of it a comparison takes. Worker threads may call it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -13,6 +13,8 @@ from ...core.session.library_index import Progress
 from ..wording import local_time
 
 MOST_COMPARED = 8
+# Gives the file that a run in this window is still writing, if any.
+Running = Callable[[], Path | None]
 
 
 class Shelf(Enum):
@@ -30,6 +32,7 @@ class Item:
     entry: Entry | None = None
     damage: str = ""
     is_baseline: bool = False
+    is_running: bool = False
 
     @cached_property
     def path(self) -> Path:
@@ -56,10 +59,17 @@ class Item:
         return self.entry is not None and self.shelf is not Shelf.DELETED
 
     @property
+    def is_movable(self) -> bool:
+        """Whether it can be deleted or restored. A run would only write its file again."""
+        return self.shelf is not Shelf.REFERENCE and not self.is_running
+
+    @property
     def tag(self) -> str:
         """The one word that sets it apart from a plain finished run, if any."""
         if self.entry is None:
             return "damaged"
+        if self.is_running:
+            return "running"
         if self.is_baseline:
             return "baseline"
         if self.shelf is Shelf.REFERENCE:
@@ -75,19 +85,25 @@ class Item:
         return not words or self.entry.matches(" ".join(words))
 
 
-def list_items(library: Library, progress: Progress | None = None) -> list[Item]:
+def list_items(library: Library, progress: Progress, running: Path | None) -> list[Item]:
     pinned = str(library.baseline())
     reference = Library(Path(str(files("peakscope.resources") / "reference")))
     return [
-        *_items(library.entries(progress), Shelf.OWN, pinned),
+        *_items(library.entries(progress), Shelf.OWN, pinned, str(running)),
         *_items(reference.entries(), Shelf.REFERENCE, pinned),
         *_items(library.deleted(), Shelf.DELETED, pinned),
     ]
 
 
-def _items(listing: Listing, shelf: Shelf, pinned: str) -> list[Item]:
+def _items(listing: Listing, shelf: Shelf, pinned: str, running: str = "") -> list[Item]:
     return [
-        Item(file=entry.file, shelf=shelf, entry=entry, is_baseline=entry.file == pinned)
+        Item(
+            file=entry.file,
+            shelf=shelf,
+            entry=entry,
+            is_baseline=entry.file == pinned,
+            is_running=entry.file == running,
+        )
         for entry in listing.entries
     ] + [Item(file=str(bad.path), shelf=shelf, damage=bad.message) for bad in listing.damaged]
 

@@ -14,7 +14,7 @@ from ..tasks import run_task
 from ..widgets import add_command
 from .browser import SessionBrowser
 from .details import DetailsPanel
-from .items import Item, Shelf, what_to_compare
+from .items import Item, Running, Shelf, what_to_compare
 
 _DETAILS_WIDTH = 450
 
@@ -25,14 +25,14 @@ class LibraryPage(QWidget):
     compare_requested = Signal(list)
     rerun_requested = Signal(Path)
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, running: Running = lambda: None) -> None:
         super().__init__()
         self._library = library
         # Changes run one at a time, so that older notes cannot overtake newer ones.
         self._changes: deque[tuple[Callable[[], object], Callable[[], object] | None]] = deque()
         # Where the selection goes once the library has been listed again.
         self._next_files: list[str] = []
-        self.browser = SessionBrowser(library, with_deleted=True)
+        self.browser = SessionBrowser(library, running, with_deleted=True)
         self.table = self.browser.table
         self.banner = Banner()
         self._make_actions()
@@ -93,7 +93,7 @@ class LibraryPage(QWidget):
         self.pin_action.setEnabled(bool(item and item.is_editable))
         self.delete_action.setText("Restore" if is_deleted else "Delete")
         self.delete_action.setShortcut(QKeySequence("" if is_deleted else "Del"))
-        self.delete_action.setEnabled(any(each.shelf is not Shelf.REFERENCE for each in selected))
+        self.delete_action.setEnabled(any(each.is_movable for each in selected))
         peers = [each.entry for each in everything if each.entry and each.shelf is Shelf.OWN]
         self.details.show_items(selected, peers)
         self.details.setVisible(bool(everything))
@@ -129,7 +129,7 @@ class LibraryPage(QWidget):
 
     def _move(self) -> None:
         self.details.notes.save()
-        items = [item for item in self.table.selected() if item.shelf is not Shelf.REFERENCE]
+        items = [item for item in self.table.selected() if item.is_movable]
         if items[0].shelf is Shelf.DELETED:
             self._restore([item.path for item in items])
         else:

@@ -59,9 +59,9 @@ class Geometry:
         self.is_rescaled = axis.scale is not chart.y.scale
         if self.is_rescaled:
             ys = [y for y in ys if y > 0]
-        # Bars of ratios grow from "no change", to the left for slower and to the right for faster.
+        # Bars of ratios grow from "no change", one way for slower and the other for faster.
         baselines = [g.y for g in chart.guides if isinstance(g, Level) and g.role is Role.BASELINE]
-        self._origin = baselines[0] if baselines and self.is_sideways else 0.0
+        self._origin = baselines[0] if baselines and chart.form is not Form.LINES else 0.0
         if self._origin:
             axis = replace(axis, from_zero=False)
             ys += [self._origin * (1 - _LEAST_CHANGE), self._origin * (1 + _LEAST_CHANGE)]
@@ -69,7 +69,8 @@ class Geometry:
         self.bar_texts = [mark.text for mark in marks if mark.text and self.is_sideways]
         headroom = 0.02 if self.bar_texts else 0.14 if chart.guides else 0.08
         self._x = Ruler(chart.x, xs, _SIDE_MARGINS)
-        self._y = Ruler(axis, ys, (0.16 if self.is_rescaled else 0.08, headroom))
+        is_roomy = self.is_rescaled or (self._origin and not self.is_sideways)  # for labels below
+        self._y = Ruler(axis, ys, (0.16 if is_roomy else 0.08, headroom))
         self.across, self.up = (self._y, self._x) if self.is_sideways else (self._x, self._y)
         self._drawn = [curve for curve in chart.curves if curve.marks or curve.gaps]
         self.curves = [self._spots(curve) for curve in self._drawn]
@@ -80,6 +81,10 @@ class Geometry:
         """Of the axes `across` and `up`."""
         y = f"{self._y.title}, log scale" if self.is_rescaled else self._y.title
         return (y, self._x.title) if self.is_sideways else (self._x.title, y)
+
+    def hangs(self, mark: Mark) -> bool:
+        """Whether its bar grows downwards."""
+        return mark.y < self._origin
 
     def guide_line(self, guide: Guide) -> QLineF:
         if isinstance(guide, Level):

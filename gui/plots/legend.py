@@ -23,6 +23,9 @@ class Entry(NamedTuple):
 def legend_entries(chart: Chart) -> list[Entry]:
     curves = [curve for curve in chart.curves if curve.label and curve.marks]
     entries = _colours_and_styles(curves) or [Entry(curve.label, curve) for curve in curves]
+    # Under "Transfers: to device", "pinned" says as much as "to device, pinned".
+    said = chart.title.rpartition(": ")[2] + ", "
+    entries = [entry._replace(text=entry.text.removeprefix(said)) for entry in entries]
     if chart.form is not Form.RANKED_BARS:  # there the status is written in place of the bar
         statuses = dict.fromkeys(gap.status for curve in chart.curves for gap in curve.gaps)
         entries += [Entry(status, None) for status in statuses]

@@ -1,12 +1,12 @@
 """The colours, pens, symbols and fonts of one chart in one theme."""
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTransform
 
 from ...core.analysis.chart import Chart, Curve, Form, Guide, Role
 from ..colours import LIGHT, Theme
-from ..theme import source_colour, theme
+from ..theme import source_colour
 
 _SOLID, _DASH, _DOT = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 _DASHES = (_SOLID, _DASH, _DOT, Qt.PenStyle.DashDotLine, Qt.PenStyle.DashDotDotLine)
@@ -14,9 +14,9 @@ _DASHES = (_SOLID, _DASH, _DOT, Qt.PenStyle.DashDotLine, Qt.PenStyle.DashDotDotL
 _SYMBOLS = (("o", 6.5), ("s", 6.0), ("t1", 7.5), ("d", 8.5), ("t", 7.5))
 # How far each style leans to the colour of text (above 0) or of the surface (below 0).
 _SHADES = (0.0, 0.6, -0.42, 0.9, -0.2)
-# For the black or white of the palette, which is too like the colour of text to lean to it.
+# For a colour that is about as dark or light as text, and so cannot lean to it.
 _FADES = (0.0, -0.6, -0.32, -0.75, -0.16)
-_MOST_GREY_SATURATION = 0.2
+_LIKE_TEXT_IN_LUMINANCE = 0.08
 # A line with more marks is clearer when thin, and Qt draws a one-pixel line many times faster.
 _DENSE = 120
 # To the eye, dark and white text stand out equally on a colour this bright.
@@ -35,9 +35,7 @@ _GUIDES = {
 
 def key_colour(colour_key: str, colours: Theme) -> str:
     """In any theme, because a report is light even while the window is dark."""
-    if not colour_key:
-        return colours.neutral
-    return colours.sources[theme().sources.index(source_colour(colour_key))]
+    return source_colour(colour_key, colours) if colour_key else colours.neutral
 
 
 def line_pen(colour: QColor | str, width: float = 1.0, dash: Qt.PenStyle = _SOLID) -> QPen:
@@ -57,6 +55,11 @@ def _mixed(colour: QColor, other: str, share: float) -> QColor:
         colour.greenF() + (target.greenF() - colour.greenF()) * share,
         colour.blueF() + (target.blueF() - colour.blueF()) * share,
     )
+
+
+def _luminance(colour: QColor) -> float:
+    parts = ((0.21, colour.redF()), (0.72, colour.greenF()), (0.07, colour.blueF()))
+    return float(sum(weight * part**2.2 for weight, part in parts))
 
 
 class Look:
@@ -80,8 +83,7 @@ class Look:
 
     def colour(self, curve: Curve) -> QColor:
         colour = self.key_colour(curve.colour_key)
-        is_grey = colour.saturationF() < _MOST_GREY_SATURATION
-        shades = _FADES if curve.colour_key and is_grey else _SHADES
+        shades = _FADES if self.is_like_text(colour) else _SHADES
         shade = shades[curve.style % len(shades)] if self._is_shaded else 0.0
         if shade < 0 and self._is_lines:
             shade /= 2  # a dotted line fades away in a shade that still suits a bar
@@ -89,10 +91,12 @@ class Look:
         return _mixed(colour, towards, abs(shade))
 
     def ink_on(self, curve: Curve) -> QColor:
-        fill = self.colour(curve)
-        parts = ((0.21, fill.redF()), (0.72, fill.greenF()), (0.07, fill.blueF()))
-        luminance = sum(weight * part**2.2 for weight, part in parts)
-        return QColor(LIGHT.text if luminance > _MIDDLE_LUMINANCE else LIGHT.surface)
+        is_bright = _luminance(self.colour(curve)) > _MIDDLE_LUMINANCE
+        return QColor(LIGHT.text if is_bright else LIGHT.surface)
+
+    def is_like_text(self, colour: QColor) -> bool:
+        text = QColor(self.colours.text)
+        return abs(_luminance(colour) - _luminance(text)) < _LIKE_TEXT_IN_LUMINANCE
 
     def curve_pen(self, curve: Curve) -> QPen:
         width = 1.0 if len(curve.marks) > _DENSE else 1.8
@@ -118,11 +122,13 @@ class Look:
             painter.drawPath(shape.translated(place))
 
     def paint_gap(self, painter: QPainter, status: str, place: QPointF) -> None:
-        """A cross for a failure, and a ring for a point that has no figure for a good reason."""
+        """A cross if it failed, a square if it was cancelled, and otherwise a ring."""
         painter.setPen(line_pen(self.status_ink(status), 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if status == "failed":
             for arm in (QPointF(3.5, 3.5), QPointF(3.5, -3.5)):
                 painter.drawLine(place - arm, place + arm)
+        elif status == "cancelled":
+            painter.drawRect(QRectF(place.x() - 3, place.y() - 3, 6, 6))
         else:
             painter.drawEllipse(place, 3.0, 3.0)

@@ -123,11 +123,16 @@ class Overlay:
             if isinstance(spot.item, Gap):
                 look.paint_gap(painter, spot.item.status, self.place(spot))
             elif spot.spread is not None and (not is_line or len(curve.marks) == 1):
-                self._paint_whisker(painter, self._to_pixels.map(spot.spread))
+                line = self._to_pixels.map(spot.spread)
+                self._paint_whisker(painter, line, QColor(look.colours.text))
+                if spot.bar is not None and look.is_like_text(look.colour(curve)):
+                    painter.setClipRect(self._to_pixels.mapRect(spot.bar) & self._frame)
+                    self._paint_whisker(painter, line, look.ink_on(curve))
+                    painter.setClipRect(self._frame)
 
-    def _paint_whisker(self, painter: QPainter, line: QLineF) -> None:
+    def _paint_whisker(self, painter: QPainter, line: QLineF, ink: QColor) -> None:
         cap = QPointF(0, 3) if self._geometry.is_sideways else QPointF(3, 0)
-        painter.setPen(line_pen(translucent(self._look.colours.text, 0.7), 1.1))
+        painter.setPen(line_pen(translucent(ink, 0.7), 1.1))
         painter.drawLines([line, *(QLineF(end - cap, end + cap) for end in (line.p1(), line.p2()))])
 
     def _place_labels(self) -> None:
@@ -176,7 +181,7 @@ class Overlay:
             text, ink = item.text, QColor(self._look.colours.text)
         if not text:
             if isinstance(item, Mark) and spot.bar is not None and not is_sideways:
-                self._label_bar(space, spot, self._geometry.up.number(item.y))
+                self._label_bar(space, spot, item)
             return
         size = self._size(text)
         end = self.place(spot) if spot.spread is None else self._to_pixels.map(spot.spread.p2())
@@ -194,19 +199,21 @@ class Overlay:
             if place.left() > end.x():
                 self._backed.append(place)
 
-    def _label_bar(self, space: LabelSpace, spot: Spot, text: str) -> None:
-        """Inside the bar, clear of a limit just above it; or on top of a short one."""
+    def _label_bar(self, space: LabelSpace, spot: Spot, mark: Mark) -> None:
+        """Inside the bar, clear of a limit just above it; or past the end of a short one."""
         assert spot.bar is not None
+        text = self._geometry.up.number(mark.y)
         bar, size = self._to_pixels.mapRect(spot.bar), self._size(text)
         # With no neighbour in its category, a label may overhang a narrow bar.
         if size.width() > bar.width() * (_OVERHANG if len(self._geometry.curves) == 1 else 1):
             return
         whisker = self._to_pixels.map(spot.spread or QLineF(spot.at, spot.at))
         place = QRectF(QPointF(bar.center().x() - size.width() / 2, whisker.y1() + 3), size)
-        ink = self._look.ink_on(spot.curve)
-        if not bar.contains(place):
+        ink = QColor(self._look.colours.text)
+        if bar.contains(place):
+            ink = self._look.ink_on(spot.curve)
+        elif not self._geometry.hangs(mark):
             place.moveBottom(whisker.y2() - 2)
-            ink = QColor(self._look.colours.text)
         if space.claim([place], over_data=True):
             self.labels.append((place, text, ink))
 

@@ -7,13 +7,14 @@ from ...core.units import higher_is_better
 
 # Beside a source this many times faster, the shape of a curve is lost in a few pixels.
 _LOPSIDED = 10
+RATIO = "×"
 
 
 def has_choice_of_scale(chart: Chart) -> bool:
     """A chart that comes logarithmic stays so: its roofs are straight on no other scale."""
     figures = [mark.y for curve in chart.curves for mark in curve.marks]
-    is_speed_or_time = higher_is_better(chart.y.unit) is not None
-    return chart.y.scale is Scale.LINEAR and is_speed_or_time and min(figures, default=0) > 0
+    is_measure = chart.y.unit == RATIO or higher_is_better(chart.y.unit) is not None
+    return chart.y.scale is Scale.LINEAR and is_measure and min(figures, default=0) > 0
 
 
 def figure_axis(chart: Chart, wants_log: bool | None) -> Axis:
@@ -26,6 +27,9 @@ def figure_axis(chart: Chart, wants_log: bool | None) -> Axis:
 def _is_lopsided(chart: Chart) -> bool:
     if chart.form is Form.RANKED_BARS:  # each bar has its figure written beside it
         return False
+    if chart.y.unit == RATIO:  # on a linear scale, no slowdown is longer than 1
+        ratios = [1.0, *(mark.y for curve in chart.curves for mark in curve.marks)]
+        return max(ratios) > _LOPSIDED * min(ratios)
     peaks: dict[str, float] = {}
     for curve in chart.curves:
         for mark in curve.marks:

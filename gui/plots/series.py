@@ -13,7 +13,7 @@ from .geometry import Geometry, Spot
 from .look import Look, translucent
 
 # Of one band, and of all together where they overlap.
-_BAND_OPACITY, _PILED_OPACITY = 0.16, 0.4
+_BAND_OPACITY, _PILED_OPACITY = 0.16, 0.26
 
 
 class _Line(pg.PlotCurveItem):  # type: ignore[misc]

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QVBoxLayout, QWi
 from ...core.analysis.charts import Source
 from ...core.analysis.summary import HeadlineFigure, headlines
 from ...core.benchmarks.registry import describe, point_label
+from ...core.session.model import Status
 from ...core.units import format_value
 from ..swatch import with_swatch
 from ..theme import source_colour, theme
@@ -96,7 +97,7 @@ class Card(QFrame):
         self.figure = figure
         value, share = format_value(figure.value, figure.unit), figure.share
         where = point_label(figure.test, figure.series, figure.x)
-        self._value.setText(value)
+        set_role(self._value, "figure").setText(value)
         self._meter.share = share
         self._meter.update()
         self._caption.setText(where)
@@ -109,6 +110,15 @@ class Card(QFrame):
         self.setToolTip(plain_tooltip(about))
         self.setAccessibleName(f"{figure.label}: {value}")
         self.setAccessibleDescription(about)
+
+    def show_failure(self, reason: str) -> None:
+        self.figure = self._meter.share = None
+        self.limit_button.hide()
+        self._caption.show()
+        set_role(self._value, "failure").setText("Failed")
+        self._caption.setText(reason)
+        self.setToolTip(plain_tooltip(reason))
+        self.setAccessibleDescription(f"Failed: {reason}")
 
 
 class DeviceCards(QWidget):
@@ -136,14 +146,15 @@ class DeviceCards(QWidget):
         found = headlines(run, self._source.environment, shown.user_limits)
         figures = {figure.label: figure for figure in found}
         tests = {figure.label: figure.test for figure in found}
-        # A test that is still to come has its card already, so that nothing jumps.
+        failures = {}
         for result in run.results:
-            if (
-                shown.is_live
-                and not result.finished
-                and (headline := describe(result.test).headline)
-            ):
-                tests.setdefault(headline.label, result.test)
+            headline = describe(result.test).headline
+            if headline is None or headline.label in figures:
+                continue
+            if shown.is_live and not result.finished:
+                tests[headline.label] = result.test  # it has its card already, so nothing jumps
+            elif failed := [point for point in result.points if point.status is Status.FAILED]:
+                tests[headline.label], failures[headline.label] = result.test, failed[0].reason
         labels = sorted(tests, key=lambda label: shown.tests.index(tests[label]))
         if labels != list(self.cards):
             clear_layout(self._grid)
@@ -154,6 +165,8 @@ class DeviceCards(QWidget):
             self._arrange()
         for label, figure in figures.items():
             self.cards[label].show_figure(figure)
+        for label, reason in failures.items():
+            self.cards[label].show_failure(reason)
         self.setVisible(bool(self.cards))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -170,6 +183,9 @@ class DeviceCards(QWidget):
         columns = max(3 if most > 3 else 1, -(-len(self.cards) // rows))
         if columns != self._columns:
             self._columns = columns
+            # Qt leaves no gap beside an empty column, which would put cards out of line with plots.
+            unused = max(0, columns - len(self.cards))
+            self._grid.setContentsMargins(0, 0, unused * self._grid.spacing(), 0)
             for column in range(max(columns, self._grid.columnCount())):
                 self._grid.setColumnStretch(column, int(column < columns))
             for index, card in enumerate(self.cards.values()):

@@ -18,7 +18,7 @@ from ..widgets import clear_layout, plain_tooltip, scrolling
 from .cards import DeviceCards
 from .findings_list import FindingsList
 from .limit_sheet import LimitSheet
-from .page import Page
+from .page import Page, has_news
 from .shown import Place, Shown
 
 _MAIN_PLOTS = 3
@@ -40,7 +40,7 @@ def main_charts(shown: Shown) -> list[Chart]:
     charts: list[Chart] = []
     for test in tests:
         chart = shown.charts(test)[0]
-        if shown.is_live or any(curve.marks for curve in chart.curves):
+        if shown.is_live or has_news(chart):
             charts.append(chart)
         if len(charts) == _MAIN_PLOTS:
             break

@@ -3,8 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from ...core.analysis.chart import Chart
 from ...core.benchmarks.info import Group
 from ...core.benchmarks.registry import describe
+from ...core.session.model import Status
 from ..plots.chart_grid import ChartGrid
 from ..widgets import ElidedLabel
 from .shown import Place, Shown
@@ -13,6 +15,14 @@ _HINT = (
     "Point at a figure to read it, click to inspect its kernel, drag to zoom, "
     "right-click to save or for a log scale."
 )
+
+
+def has_news(chart: Chart) -> bool:
+    """A failure is news as much as a figure is; an unsupported test is not."""
+    return any(
+        curve.marks or any(gap.status == Status.FAILED for gap in curve.gaps)
+        for curve in chart.curves
+    )
 
 
 class Page(QWidget):
@@ -60,7 +70,7 @@ class GroupPage(Page):
         tests = [test for test, info in infos.items() if info.group is self._group]
         charts = [chart for test in tests for chart in self.shown.charts(test)]
         if not self.shown.is_live:  # during a run, plots keep their places
-            charts.sort(key=lambda chart: not any(curve.marks for curve in chart.curves))
+            charts.sort(key=lambda chart: not has_news(chart))
         self.grid.set_charts(charts, {test: infos[test].explanation for test in tests})
 
     def reveal(self, place: Place) -> None:

@@ -13,6 +13,7 @@ from ...core.session.model import Session
 from ..empty_state import EmptyState
 from ..plots.turns import preload
 from ..tasks import run_task
+from ..theme import keep_apart
 from ..widgets import set_role, take_focus_from
 from .overview import Overview
 from .page import GroupPage, Page
@@ -113,6 +114,7 @@ class ResultsView(QWidget):
     def _refresh(self) -> None:
         if self.shown is None or not self.isVisible():
             return
+        keep_apart(source.colour_key for source in self.shown.sources)
         name = _TABS[self.tabs.currentIndex()]
         page = self.pages.get(name) or self._add_page(name)
         if name not in self._fresh:

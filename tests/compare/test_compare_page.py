@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from peakscope.core.analysis.compare import RunRef, compare
 from peakscope.core.session.library import Library
@@ -10,6 +10,7 @@ from peakscope.gui.compare.page import ComparePage
 from peakscope.gui.inspector import Inspector
 from peakscope.gui.results.verdicts_page import VerdictPanel
 from peakscope.gui.tasks import wait_for_tasks
+from peakscope.gui.theme import source_colour
 from support.comparing import (
     CPU,
     GPU,
@@ -174,3 +175,35 @@ def test_a_narrow_table_of_verdicts_still_names_its_tests(qtbot, page):
     table = view.verdicts.table
     test = [column.title for column in table.columns].index("Test")
     assert table.columnWidth(test) > table.fontMetrics().horizontalAdvance("Memory read")
+
+
+def test_eight_sessions_keep_their_colours_whatever_else_is_drawn(qtbot, page):
+    def colours():
+        return [source_colour(source.colour_key) for source in page.comparison.sources]
+
+    show(qtbot, page, *(quick(hour=hour) for hour in range(8)))
+    before = colours()
+    source_colour("a device on another page")
+    assert colours() == before and len(set(before)) == 8
+    assert "2026" not in page.sidebar.cards.findChild(QLabel).text()
+
+
+def test_plots_that_compare_something_come_first(qtbot, page):
+    view = show(
+        qtbot,
+        page,
+        session(run(widths(), widths("compute.fp64"))),
+        session(run(widths("compute.fp64"))),
+    )
+    view.tabs.setCurrentWidget(view.figures)
+    assert [chart.test for chart in view.figures.charts] == ["compute.fp64", "compute.fp32"]
+    assert "of 5 points" in view.lead.subject.text()
+
+
+def test_a_narrow_window_clips_no_filter(qtbot, page):
+    page.setFixedWidth(800)
+    view = show(qtbot, page, quick(), quick(0.8))
+    view.tabs.setCurrentWidget(view.verdicts)
+    filters, search = view.verdicts.filters, view.verdicts.search
+    qtbot.waitUntil(lambda: search.y() > filters.geometry().bottom())
+    assert filters.width() >= filters.sizeHint().width()

@@ -175,7 +175,7 @@ def test_markup_stays_text_and_controls_have_names(qtbot, page):
 def test_a_slow_first_listing_says_how_far_it_is(qtbot, library, monkeypatch):
     gate = threading.Event()
 
-    def list_slowly(_library, progress):
+    def list_slowly(_library, progress, _running):
         progress(24, 1000)
         gate.wait(10)
         return []

@@ -1,3 +1,4 @@
+import dataclasses
 import math
 from itertools import combinations
 from xml.etree import ElementTree
@@ -9,22 +10,24 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
-from peakscope.core.analysis.chart import Curve
+from peakscope.core.analysis.chart import Curve, Scale
 from peakscope.core.analysis.charts import charts_for, sources_of
 from peakscope.core.analysis.compare import compare
-from peakscope.core.analysis.compare_charts import overview_chart
+from peakscope.core.analysis.compare_charts import overview_chart, ratio_charts
 from peakscope.gui.colours import DARK, LIGHT
 from peakscope.gui.plots.chart_grid import ChartGrid
 from peakscope.gui.plots.chart_view import ChartView
 from peakscope.gui.plots.legend import legend_entries
 from peakscope.gui.plots.look import Look
-from peakscope.gui.theme import source_colour
+from peakscope.gui.theme import keep_apart, source_colour
+from support import comparing
 from support.analysis import (
     H200,
     KIB,
     MIB,
     cache_sweep,
     curve,
+    ok,
     result,
     roofline,
     run_of,
@@ -219,7 +222,53 @@ def test_a_limit_behind_taller_bars_keeps_its_label(show):
 def test_the_bars_of_three_series_differ_in_any_colour(qapp, colours):
     chart = chart_of("memory.read")
     look = Look(chart, colours, qapp.font())
+    keep_apart("abcdefgh")
     for key in "abcdefgh":
         curves = [Curve(label="", colour_key=key, marks=(), style=style) for style in range(3)]
         shades = [look.colour(each).getRgb() for each in curves]
-        assert min(math.dist(*two) for two in combinations(shades, 2)) > 35
+        assert min(math.dist(*two) for two in combinations(shades, 2)) > 57
+
+
+def test_ratio_bars_grow_from_one_and_a_slowdown_is_as_long_as_a_speed_up(show):
+    def launches(*times):
+        points = [comparing.point(None, t, "us", name) for name, t in zip("ab", times, strict=True)]
+        return comparing.session(comparing.run(result("launch", "", points)))
+
+    (chart,) = ratio_charts("launch", compare([launches(20, 20), launches(400, 1)]))
+    geometry = show(chart)[1].geometry
+    slower, faster = (spot.bar for spot in geometry.spots)
+    assert geometry.up.axis.scale is Scale.LOG10
+    assert slower.bottom() == pytest.approx(faster.top())
+    assert slower.height() == pytest.approx(faster.height())
+
+
+def test_a_legend_does_not_repeat_its_title():
+    points = [ok(KIB, 5, "GB/s", series=f"up, {route}") for route in ("pinned", "pageable")]
+    chart = chart_of("transfer", session_of(run_of(result("transfer", "bytes", points))))
+    entries = legend_entries(dataclasses.replace(chart, title="Transfers: up"))
+    assert [entry.text for entry in entries] == ["pinned", "pageable"]
+
+
+def test_each_kind_of_missing_figure_has_its_own_sign(qapp):
+    def sign(status):
+        image = QImage(12, 12, QImage.Format.Format_RGB32)
+        image.fill("white")
+        with QPainter(image) as painter:
+            look.paint_gap(painter, status, QPointF(6, 6))
+        return bytes(image.constBits())
+
+    look = Look(chart_of("memory.read"), LIGHT, qapp.font())
+    assert len({sign(status) for status in ("failed", "unsupported", "cancelled")}) == 3
+
+
+def test_a_whisker_can_be_seen_on_a_bar_as_dark_as_text(show):
+    keep_apart("abcdefgh")
+    key = next(key for key in "abcdefgh" if source_colour(key, LIGHT) == LIGHT.sources[3])
+    point = ok(1, 100, rounds=((50,), (100,), (101,)))
+    chart = chart_of("compute.fp32", session_of(run_of(result("compute.fp32", "width", [point]))))
+    curves = (dataclasses.replace(chart.curves[0], colour_key=key),)
+    view, drawing = show(dataclasses.replace(chart, curves=curves, guides=()))
+    view.canvas.show_chart(view.chart, LIGHT, None)
+    image, inside = view.canvas.grab().toImage(), place_of(drawing, 1) + QPoint(0, 20)
+    lightness = [image.pixelColor(inside + QPoint(x, 0)).lightness() for x in range(-4, 5)]
+    assert max(lightness) > lightness[0] + 30

@@ -11,7 +11,7 @@ from peakscope.gui.inspector import Inspector
 from peakscope.gui.results.limit_sheet import parse_limit
 from peakscope.gui.results.table_rows import BANDWIDTH, RESULT
 from peakscope.gui.results.view import ResultsView
-from support.analysis import curve, ok, result, run_of, session_of
+from support.analysis import absent, curve, ok, result, run_of, session_of
 from support.results import MARKUP, click_point, drawing_of, full_run, full_session
 from support.window import banners, click, labels, on_dialog
 
@@ -195,3 +195,12 @@ def test_the_overview_of_several_runs_leads_with_their_verdict(view, qtbot):
     table = view.pages["Verdicts"].panel.verdicts.table
     table.activated.emit(table.model().index(0, 0))
     assert view.tabs.tabText(view.tabs.currentIndex()) == describe(table.items[0].test).group
+
+
+def test_a_failed_test_keeps_its_card_and_the_place_of_its_plot(view):
+    failed = result("compute.fp32", "width", [absent(1, reason="did not build")])
+    view.set_session(session_of(run_of(failed, result("compute.fp64", "width", [ok(1, 5)]))))
+    overview = view.pages["Overview"]
+    assert {"Failed", "did not build"} <= set(labels(overview.devices[0].cards["FP32"]).split("\n"))
+    assert overview.plots.views[0].chart.test == "compute.fp32"
+    assert open_tab(view, "Compute").grid.rows.views[0].chart.test == "compute.fp32"

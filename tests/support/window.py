@@ -128,7 +128,7 @@ def pressing(caption):
 
 def naming_file(path):
     def answer(dialog):
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        named(dialog, "File name").setText(str(path))
         dialog.accept()
 
     return answer

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QTextDocument
 from peakscope.core.errors import PeakscopeError
 from peakscope.gui.colours import DARK, LIGHT
 from peakscope.gui.tasks import run_task, wait_for_tasks
-from peakscope.gui.theme import source_colour
+from peakscope.gui.theme import keep_apart, source_colour
 from peakscope.gui.widgets import plain_tooltip
 
 
@@ -20,9 +20,13 @@ from peakscope.gui.widgets import plain_tooltip
 @given(st.lists(st.lists(st.sampled_from("abcdefghijklmnop"), max_size=8, unique=True)))
 def test_the_sources_of_a_plot_differ_and_keep_their_colours(plots):
     for keys in plots:
+        keep_apart(keys)
         colours = [source_colour(key) for key in keys]
         assert len(set(colours)) == len(keys)
-        assert [source_colour(key) for key in reversed(keys)] == colours[::-1]
+        for other in "abcdefghijklmnop":
+            source_colour(other)
+        keep_apart(reversed(keys))
+        assert [source_colour(key) for key in keys] == colours
 
 
 def contrast(one, other):
@@ -74,3 +78,15 @@ def test_no_answer_comes_after_a_cancel_or_to_a_deleted_owner(qapp):
     wait_for_tasks(5)
     qapp.processEvents()
     assert answers == ["wanted"]
+
+
+def test_a_short_tooltip_keeps_its_lines_and_a_long_one_wraps(qapp):
+    def lines_of(text):
+        document = QTextDocument()
+        document.setHtml(plain_tooltip(text))
+        document.setTextWidth(60)
+        document.size()
+        return document.firstBlock().layout().lineCount()
+
+    assert lines_of("5 rounds: 18.3 TFLOPS to 18.4 TFLOPS") == 1
+    assert lines_of("word " * 40) > 1

@@ -60,6 +60,13 @@ def test_select_run_watch_stop_reopen_export(open_window, wait, home, tmp_path):
     assert "left" in labels(page.panel.progress)
     assert not tree.isEnabled()
     wait(lambda: "GFLOPS" in labels(page.panel.results))
+    window.pages.turn_to(Page.LIBRARY)
+    library = window.pages.library
+    wait(lambda: library.table.items)
+    assert library.table.items[0].tag == "running" and not library.delete_action.isEnabled()
+    click(library, "Open")
+    wait(lambda: window.pages.current is Page.BENCHMARK)
+    assert "waiting" not in banners(window)
     click(page.sidebar, "Stop")
     wait(lambda: page.controller.is_idle)
     measured = page.document.session
