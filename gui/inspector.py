@@ -9,7 +9,7 @@ from ..core.analysis.charts import Source
 from ..core.analysis.subject import subject_of
 from ..core.formats.report_figures import bandwidth, figure_text, spread_text
 from ..core.session.model import KernelReport, Point, Result, Session, Trial, Variant
-from ..core.units import GBPS, format_bytes, format_value, higher_is_better
+from ..core.units import GBPS, format_bytes, format_share, format_value, higher_is_better
 from .code_view import code_view
 from .dialogs import Sheet
 from .row_table import Column, RowTable
@@ -155,4 +155,4 @@ def _outcome(trial: Trial, winner: Trial, point: Point) -> str:
         return ""
     ratio = trial.value / winner.value
     speed = 1 / ratio if higher_is_better(point.unit) is False else ratio
-    return f"{speed:.0%} of its speed"
+    return f"{format_share(speed)} of its speed"

@@ -15,7 +15,16 @@ from .chart import MOST_BARS, Axis, Chart, Curve, Form, Scale
 from .guides import Annotations, limit_guides, plateau_guides, roof_guides
 from .labels import colour_keys, run_labels
 from .subject import subject_of
-from .tracks import Source, Track, absence_notes, curves_of, series_of, share_out, source_count
+from .tracks import (
+    Source,
+    Track,
+    absence_notes,
+    curves_of,
+    name_group,
+    series_of,
+    share_out,
+    source_count,
+)
 
 __all__ = ["Source", "charts_for", "sources_of"]
 
@@ -100,11 +109,8 @@ def _title(tracks: Sequence[Track], *, is_main: bool) -> str:
         return f"{title}: {series[0]}" if series[0] else title
     if is_main:
         return title
-    families = list(dict.fromkeys(name.partition(",")[0] for name in series))
-    shown = (
-        series if len(families) == 1 and len(series) == 2 and source_count(tracks) > 2 else families
-    )
-    return f"{title}: {'; '.join(shown[:2])}{'; …' if len(shown) > 2 else ''}"
+    # Among many sources, a family is split over several plots.
+    return f"{title}: {name_group(series, in_full=len(series) == 2 and source_count(tracks) > 2)}"
 
 
 def _chart(title: str, tracks: Sequence[Track], user_limits: UserLimits | None) -> Chart:

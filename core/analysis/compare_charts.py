@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..benchmarks.registry import describe
 from .chart import MOST_BARS, Axis, Chart, Curve, Form, Gap, Level, Mark, Role, Scale
@@ -9,6 +10,7 @@ from .compare_sentences import by_test, describe_change, describe_interval
 from .compare_types import Comparison, PairComparison, Row
 from .labels import dotted
 from .subject import subject_of
+from .tracks import group_series, name_group
 from .verdicts import CHANGED, Verdict
 
 _BASELINE = (Level(role=Role.BASELINE, y=1.0, hover="The baseline"),)
@@ -72,12 +74,15 @@ def ratio_charts(test: str, comparison: Comparison) -> list[Chart]:
         return []
     rows = [row for _, its_rows in pairs for row in its_rows]
     if any(row.x is None for row in rows):
-        labels = list(dict.fromkeys(row.label for row in rows))
-        parts = range(0, len(labels), MOST_BARS)
-        return [_bars(test, pairs, labels[at : at + MOST_BARS], len(parts) > 1) for at in parts]
+        parts = group_series(list(dict.fromkeys(row.label for row in rows)), MOST_BARS)
+        return [_bars(test, pairs, labels, is_part=len(parts) > 1) for labels in parts]
     series = list(dict.fromkeys(row.series for row in rows))
     groups = [series] if len(series) * len(pairs) <= _MOST_CURVES else [[name] for name in series]
-    return [_lines(test, pairs, names, is_part=len(groups) > 1) for names in groups]
+    charts = [_lines(test, pairs, names, is_part=len(groups) > 1) for names in groups]
+    if len(pairs) == 1 < len(comparison.pairs) and len(groups[0]) > 1:
+        # Its legend names the series, and so not whose they are.
+        return [replace(chart, notes=(f"From {pairs[0][0].new.label} alone.",)) for chart in charts]
+    return charts
 
 
 _Pairs = Sequence[tuple[PairComparison, list[Row]]]
@@ -95,7 +100,7 @@ def _bars(test: str, pairs: _Pairs, places: list[str], is_part: bool) -> Chart:
         if (shown := [row for row in its_rows if row.label in places])
     )
     return Chart(
-        title=f"{title}: {places[0]}; …" if is_part else title,
+        title=f"{title}: {name_group(places)}" if is_part else title,
         form=Form.BARS,
         x=Axis(label="", scale=Scale.CATEGORY, categories=tuple(places)),
         y=Axis(label="Speed against the baseline", unit="×", from_zero=True),

@@ -115,22 +115,38 @@ def curves_of(tracks: Sequence[Track], position: Callable[[Point], float]) -> tu
 
 
 def share_out(tracks: Sequence[Track], room: int | None = None) -> list[list[Track]]:
-    """Groups few enough to read. Series that start alike, such as "to device, …", stay together."""
+    """Groups few enough to read."""
     room = room or max(1, min(_MOST_SERIES, _MOST_CURVES // source_count(tracks)))
-    series = series_of(tracks)
-    if len(series) <= room:
-        return [list(tracks)]
-    families: dict[str, list[str]] = {}
-    for name in series:
-        families.setdefault(name.partition(",")[0], []).append(name)
-    groups = [names for names in families.values() if len(names) > 1]
-    groups.append([names[0] for names in families.values() if len(names) == 1])
-    parts = [part for names in groups for part in _even_parts(names, room)]
+    parts = group_series(series_of(tracks), room)
     home = {name: index for index, part in enumerate(parts) for name in part}
     shared: list[list[Track]] = [[] for _ in parts]
     for track in tracks:
         shared[home[track.series]].append(track)
     return shared
+
+
+def group_series(series: list[str], room: int) -> list[list[str]]:
+    """Series that start alike, such as "to device, …", stay together."""
+    if len(series) <= room:
+        return [series]
+    families: dict[str, list[str]] = {}
+    for name in series:
+        families.setdefault(_family(name), []).append(name)
+    groups = [names for names in families.values() if len(names) > 1]
+    groups.append([names[0] for names in families.values() if len(names) == 1])
+    return [part for names in groups for part in _even_parts(names, room)]
+
+
+def name_group(series: list[str], in_full: bool = False) -> str:
+    """For the title of a plot that shows only these of a test's series."""
+    names = series if in_full or len(series) == 1 else list(dict.fromkeys(map(_family, series)))
+    return (
+        ", ".join(names[:2]) + f" and {len(names) - 2} more" if len(names) > 2 else "; ".join(names)
+    )
+
+
+def _family(series: str) -> str:
+    return series.partition(",")[0]
 
 
 def _even_parts(names: list[str], room: int) -> list[list[str]]:

@@ -67,7 +67,7 @@ _COLUMNS: tuple[Column[Line], ...] = (
         is_figure=True,
     ),
     Column(
-        "95% interval",
+        "Ratio, 95% interval",
         lambda line: describe_interval(line) if isinstance(line, Row) else "–",
         lambda line: line.high - line.low if isinstance(line, Row) else 0.0,
         ink=muted,

@@ -8,7 +8,7 @@ from ...core.analysis.charts import Source
 from ...core.analysis.summary import HeadlineFigure, headlines
 from ...core.benchmarks.registry import describe, point_label
 from ...core.session.model import Status
-from ...core.units import format_value
+from ...core.units import format_share, format_value
 from ..swatch import with_swatch
 from ..theme import source_colour, theme
 from ..widgets import ElidedLabel, PlainLabel, button, clear_layout, plain_tooltip, set_role
@@ -21,10 +21,11 @@ _UNIT_SCALE = 0.68
 def _share_caption(figure: HeadlineFigure) -> str:
     if figure.limit is None or figure.share is None:
         return "Set a limit…"
+    share = format_share(figure.share)
     if figure.limit.typed_by_user:
-        return f"{figure.share:.0%} of your limit"
+        return f"{share} of your limit"
     # Turbo passes a limit that was worked out from the nominal clock.
-    return f"{figure.share:.0%} of {'nominal' if round(figure.share, 2) > 1 else 'the limit'}"
+    return f"{share} of {'nominal' if round(figure.share, 2) > 1 else 'the limit'}"
 
 
 class _Figure(PlainLabel):

@@ -23,11 +23,24 @@ def test_a_ratio_chart_has_intervals_a_baseline_and_the_lost_points():
 
 
 def test_many_named_bars_are_shared_out_so_that_their_names_fit():
-    bars = {name: point(None, 600.0, series=name) for name in "abcdef"}
+    names = [f"{number}, {mode}" for number in ("fp32", "fp64") for mode in "abc"]
+    bars = {name: point(None, 600.0, series=name) for name in names}
     both = [session(run(result("compute.matrix", bars, x_unit=""))) for _ in range(2)]
     charts = ratio_charts("compute.matrix", compare(both))
-    assert ["".join(chart.x.categories) for chart in charts] == ["abcd", "ef"]
-    assert [len(chart.curves[0].marks) for chart in charts] == [4, 2]
+    assert [list(chart.x.categories) for chart in charts] == [names[:3], names[3:]]
+    assert [len(chart.curves[0].marks) for chart in charts] == [3, 3]
+    assert [chart.title for chart in charts] == ["Tensor cores: fp32", "Tensor cores: fp64"]
+
+
+def test_a_ratio_plot_of_several_series_names_the_one_run_that_has_them():
+    def streaming(name):
+        points = {series: point(4, 100.0, "GB/s", series) for series in ("copy", "triad")}
+        return session(run(widths(), result("memory.stream", points)), name=name)
+
+    comparison = compare([streaming("Base"), session(name="Short"), streaming("Long")])
+    [chart] = ratio_charts("memory.stream", comparison)
+    [note] = chart.notes
+    assert "Long" in note
 
 
 def test_compared_runs_keep_the_processor_that_their_limits_and_cache_names_need():

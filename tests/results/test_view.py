@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QTableView
 
 from peakscope.core.benchmarks.registry import describe
 from peakscope.core.errors import PeakscopeError
-from peakscope.core.session.user_limits import load_user_limits
+from peakscope.core.session.user_limits import load_user_limits, save_user_limit
 from peakscope.gui.inspector import Inspector
 from peakscope.gui.results.limit_sheet import parse_limit
 from peakscope.gui.results.table_rows import BANDWIDTH, RESULT
@@ -96,6 +96,14 @@ def test_a_finding_marks_its_place(view, qtbot):
     drawing = drawing_of(qtbot, page.plots.views[2])
     QTest.mouseClick(page.findings.findChild(QPushButton), Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: [spot.item.x for spot in drawing.marked] == [64])
+
+
+def test_a_card_does_not_round_a_share_up_to_the_limit(view):
+    session = full_session()
+    save_user_limit(session.runs[0].device, "memory.read", 4420)
+    view.set_session(session)
+    card = view.pages["Overview"].devices[0].cards["Memory"]
+    assert card.limit_button.text() == "99.5% of your limit"
 
 
 def test_a_typed_limit_is_kept_and_used(view):
