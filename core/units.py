@@ -54,9 +54,9 @@ def format_value(value: float, unit: str) -> str:
 
 
 def format_share(share: float) -> str:
-    """ "96%", but "99.5%" and "100.4%": a whole "100%" would claim that a limit was met."""
+    """ "96%", but "98.9%" and "100.4%": a whole "100%" would claim that a limit was met."""
     percent = round(share * 100, 1)
-    return f"{percent:.1f}%" if 0 < abs(percent - 100) < 1 else f"{share:.0%}"
+    return f"{percent:.1f}%" if 0 < abs(percent - 100) < 2 else f"{share:.0%}"
 
 
 def format_bytes(count: float) -> str:

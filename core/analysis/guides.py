@@ -38,10 +38,12 @@ def limit_guides(tracks: Sequence[Track], user_limits: UserLimits | None) -> Ann
             source.environment,
             user_limits,
         )
-        if limit is None or any(limit.is_disproved_by(p.value or 0) for p in track.points):
+        best = max((point.value or 0 for point in track.points), default=0)
+        if limit is None or limit.is_disproved_by(best):
             continue
         if limit.value <= tallest * _FARTHEST_LIMIT and limit.value not in lines:
-            label = f"limit {format_value(limit.value, limit.unit)}"
+            word = "nominal" if limit.is_only_nominal(best) else "limit"
+            label = f"{word} {format_value(limit.value, limit.unit)}"
             lines[limit.value] = Level(
                 role=Role.LIMIT,
                 y=limit.value,

@@ -38,6 +38,10 @@ class Limit:
     def is_passed_by(self, value: float) -> bool:
         return value > self.value * _ABOVE_LIMIT
 
+    def is_only_nominal(self, value: float) -> bool:
+        """Turbo passes a limit that was worked out from the nominal clock."""
+        return not self.typed_by_user and self.is_passed_by(value)
+
     def is_disproved_by(self, value: float) -> bool:
         return not self.typed_by_user and value > self.value * _DISPROVED
 

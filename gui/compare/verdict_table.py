@@ -118,7 +118,7 @@ class VerdictTable(QWidget):
         self.filters.buttons[_NO_RATIO].setVisible(counts[_NO_RATIO] > 0)
         self._place_search()
         self.table.setColumnHidden(_RUN, len(comparison.pairs) == 1)
-        self.table.fit_column(_VERDICT, max(["Verdict", *map(_outcome, lines)], key=len) + "0")
+        self.table.fit_column(_VERDICT, max(["Verdict_", *map(_outcome, lines)], key=len) + "0")
         self.table.fit_columns(range(_POINT + 1, len(_COLUMNS)), lines)
         self.table.share_room()
         self.show_only(self._filter if counts[self._filter] else _ALL)

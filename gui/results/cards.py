@@ -24,8 +24,7 @@ def _share_caption(figure: HeadlineFigure) -> str:
     share = format_share(figure.share)
     if figure.limit.typed_by_user:
         return f"{share} of your limit"
-    # Turbo passes a limit that was worked out from the nominal clock.
-    return f"{share} of {'nominal' if round(figure.share, 2) > 1 else 'the limit'}"
+    return f"{share} of {'nominal' if figure.limit.is_only_nominal(figure.value) else 'the limit'}"
 
 
 class _Figure(PlainLabel):

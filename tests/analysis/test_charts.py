@@ -54,6 +54,12 @@ def test_widths_are_overlaid_with_spread_reasons_and_the_limit():
     assert round(guides(chart, Role.LIMIT)[0].y) == 66908
 
 
+@pytest.mark.parametrize(("value", "word"), [(66000, "limit"), (70000, "nominal")])
+def test_a_limit_that_turbo_passed_is_called_nominal(value, word):
+    (chart,) = charts(run_of(result("compute.fp32", "width", [ok(4, value)])))
+    assert guides(chart, Role.LIMIT)[0].label == f"{word} 66.9 TFLOPS"
+
+
 def test_a_test_that_a_device_lacks_says_why():
     points = [absent(x, Status.UNSUPPORTED, "not offered by this driver") for x in (1, 2)]
     (chart,) = charts(run_of(result("compute.fp16", "width", points)))

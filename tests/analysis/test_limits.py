@@ -48,13 +48,13 @@ def test_the_limits_of_an_h200(test, series, expected):
 def test_a_headline_gives_its_share_and_where_the_limit_came_from():
     figure = fp32_headline(H200, 66_049)
     assert (figure.x, round(figure.share, 3)) == (4, 0.987)
-    assert figure.explanation.startswith("99% of the limit of 66.9 TFLOPS.")
+    assert figure.explanation.startswith("98.7% of the limit of 66.9 TFLOPS.")
     assert "132 compute units × 1,980 MHz (from NVML) × 256" in figure.explanation
 
 
 @pytest.mark.parametrize(
     ("percent", "shown"),
-    [(99.04, "99%"), (99.5, "99.5%"), (99.94, "99.9%"), (99.96, "100%"), (100.4, "100.4%")],
+    [(97.04, "97%"), (99.5, "99.5%"), (99.94, "99.9%"), (99.96, "100%"), (100.4, "100.4%")],
 )
 def test_a_share_reads_100_percent_only_at_the_limit(percent, shown):
     assert fp32_headline(CPU, 1.6 * percent).explanation.startswith(f"{shown} of the limit")
