@@ -11,7 +11,7 @@ from .architectures import architecture_of
 _PCIE_LANE = {1: 2.5 / 10, 2: 5 / 10, 3: 128 / 130, 4: 2 * 128 / 130, 5: 4 * 128 / 130}
 # Drivers give 0 or 1 MHz when they do not know; no OpenCL device is as slow as this.
 _SLOWEST_CLOCK_MHZ = 50
-# Timers and clock readings are no finer than this, so a smaller excess means nothing.
+# A smaller excess means nothing: on an H100, figures moved by 0.8% at one reported clock.
 _ABOVE_LIMIT = 1.01
 # Past this the limit's inputs are wrong: an Intel HD 4600 reports its idle clock and reaches 2.9×.
 _DISPROVED = 1.6
@@ -91,6 +91,8 @@ def explain_share(value: float, limit: Limit | None, device: DeviceInfo) -> str:
     caveat = limit.caveat
     if limit.is_passed_by(value) and not caveat:
         caveat = "The figure is above it, so check the limit, and whether a cache served the test."
+    elif share > 1 and not caveat:
+        caveat = "A real clock strays up to 1% from the reported one, and the figure with it."
     return " ".join(filter(None, (verdict, limit.source, caveat)))
 
 

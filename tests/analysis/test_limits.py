@@ -52,6 +52,11 @@ def test_a_headline_gives_its_share_and_where_the_limit_came_from():
     assert "132 compute units × 1,980 MHz (from NVML) × 256" in figure.explanation
 
 
+@pytest.mark.parametrize(("value", "strays"), [(66_500, False), (67_300, True), (70_000, False)])
+def test_a_figure_just_above_the_limit_is_explained(value, strays):
+    assert ("clock strays" in fp32_headline(H200, value).explanation) is strays
+
+
 @pytest.mark.parametrize(
     ("percent", "shown"),
     [(97.04, "97%"), (99.5, "99.5%"), (99.94, "99.9%"), (99.96, "100%"), (100.4, "100.4%")],
