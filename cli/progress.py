@@ -16,7 +16,7 @@ from ..core.analysis.summary import best_point
 from ..core.benchmarks.info import PlotKind
 from ..core.benchmarks.registry import describe
 from ..core.engine.events import Event, Phase, Progress, ResultFinished, SaveFailed, Warned
-from ..core.session.model import Result, Session, Status
+from ..core.session.model import Result, Session
 from ..core.units import format_value
 from .terminal import ACCENT, BAD, GOOD, MUTED, WARNING, err, say, text
 
@@ -100,7 +100,7 @@ def _outcome(result: Result) -> Text:
     parts = []
     if best and best.value is not None and info.plot is not PlotKind.TIMELINE:
         parts.append(text(f"best {format_value(best.value, best.unit)}", GOOD))
-    if failed := sum(point.status is Status.FAILED for point in result.points):
+    if failed := len(result.failed_points()):
         parts.append(text(f"{failed} of {len(result.points)} points failed", BAD))
     statuses = dict.fromkeys(point.status.value for point in result.points)
     return Text(", ").join(parts) if parts else text(", ".join(statuses), MUTED)

@@ -15,7 +15,7 @@ from ..core.engine.run import Run
 from ..core.errors import PeakscopeError
 from ..core.session.file import SUFFIX, save_session
 from ..core.session.hardware import DeviceInfo
-from ..core.session.model import Result, Session, Settings, State, Status
+from ..core.session.model import Result, Session, Settings, State
 from ..core.storage import library_folder
 from . import exporting
 from .progress import duration, progress_display
@@ -79,8 +79,7 @@ def _carry_out(run: Run, export_to: str | None) -> ExitStatus:
         return ExitStatus.INTERRUPTED
     if not saved:
         return ExitStatus.ERROR
-    points = (point for result in _results(session) for point in result.points)
-    failed = any(point.status is Status.FAILED for point in points)
+    failed = any(result.failed_points() for result in _results(session))
     return ExitStatus.FAILED if failed else ExitStatus.DONE
 
 

@@ -6,6 +6,8 @@ GBPS = "GB/s"
 SECONDS = "s"
 MICROSECONDS = "us"
 NANOSECONDS = "ns"
+# Of charts only.
+RATIO = "×"
 
 CELSIUS = "°C"
 WATTS = "W"

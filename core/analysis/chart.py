@@ -4,8 +4,9 @@ Coordinates are in the axes' own units, never logarithms, and are positive on a 
 All text is plain: it may hold a device's name, so it must never be read as markup.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from typing import Self
 
 # More bars than this in a category are too thin, and more named categories too narrow.
 MOST_BARS = 4
@@ -41,7 +42,7 @@ class Role(Enum):
 class Axis:
     # Without the unit: "Working set".
     label: str
-    # As in core/units.py, for formatting ticks. "×" for a ratio; empty for none.
+    # As in core/units.py, for formatting ticks. Empty for none.
     unit: str = ""
     scale: Scale = Scale.LINEAR
     categories: tuple[str, ...] = ()
@@ -148,6 +149,10 @@ class Chart:
     notes: tuple[str, ...] = ()
     # The test that it shows, if it shows one.
     test: str = ""
+
+    def credited_to(self, label: str) -> Self:
+        """For one source among several, whose legend names the series and so not whose they are."""
+        return replace(self, notes=(f"From {label} alone.", *self.notes))
 
     def locate(self, series: str, x: float | None) -> list[Mark]:
         """The marks that show a point, one for each source that has it."""

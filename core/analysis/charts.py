@@ -58,10 +58,8 @@ def charts_for(
     for tracks in groups[:_MOST_CHARTS]:
         title = _title(tracks, is_main=tracks is groups[0] and len(by_axes[0]) == 1)
         charts.append(_chart(title, tracks, user_limits))
-        label = tracks[0].source.label
         if len(sources) > 1 and source_count(tracks) == 1 and len(charts[-1].curves) > 1:
-            # Its legend names the series, and so not whose they are.
-            charts[-1] = replace(charts[-1], notes=(f"From {label} alone.", *charts[-1].notes))
+            charts[-1] = charts[-1].credited_to(tracks[0].source.label)
         if charts[-1].y.scale is Scale.LOG10 and _has_bandwidths(tracks):
             charts.append(_bandwidth_chart(title, tracks))
     if len(groups) > _MOST_CHARTS:

@@ -2,9 +2,9 @@
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..benchmarks.registry import describe
+from ..units import RATIO
 from .chart import MOST_BARS, Axis, Chart, Curve, Form, Gap, Level, Mark, Role, Scale
 from .compare_sentences import by_test, describe_change, describe_interval
 from .compare_types import Comparison, PairComparison, Row
@@ -47,7 +47,7 @@ def overview_chart(pair: PairComparison) -> Chart | None:
         x=Axis(label="", scale=Scale.CATEGORY, categories=tuple(describe(t).title for t in order)),
         y=Axis(
             label="Speed against the baseline, geometric mean",
-            unit="×",
+            unit=RATIO,
             scale=Scale.LOG10 if is_wide else Scale.LINEAR,
             from_zero=not is_wide,
         ),
@@ -80,8 +80,7 @@ def ratio_charts(test: str, comparison: Comparison) -> list[Chart]:
     groups = [series] if len(series) * len(pairs) <= _MOST_CURVES else [[name] for name in series]
     charts = [_lines(test, pairs, names, is_part=len(groups) > 1) for names in groups]
     if len(pairs) == 1 < len(comparison.pairs) and len(groups[0]) > 1:
-        # Its legend names the series, and so not whose they are.
-        return [replace(chart, notes=(f"From {pairs[0][0].new.label} alone.",)) for chart in charts]
+        return [chart.credited_to(pairs[0][0].new.label) for chart in charts]
     return charts
 
 
@@ -103,7 +102,7 @@ def _bars(test: str, pairs: _Pairs, places: list[str], is_part: bool) -> Chart:
         title=f"{title}: {name_group(places)}" if is_part else title,
         form=Form.BARS,
         x=Axis(label="", scale=Scale.CATEGORY, categories=tuple(places)),
-        y=Axis(label="Speed against the baseline", unit="×", from_zero=True),
+        y=Axis(label="Speed against the baseline", unit=RATIO, from_zero=True),
         curves=curves,
         guides=_BASELINE,
         test=test,
@@ -137,7 +136,7 @@ def _lines(test: str, pairs: _Pairs, series: Sequence[str], is_part: bool) -> Ch
         x=subject.x_axis(xs),
         y=Axis(
             label="Speed against the baseline",
-            unit="×",
+            unit=RATIO,
             scale=Scale.LOG10 if is_wide else Scale.LINEAR,
         ),
         curves=tuple(curves),

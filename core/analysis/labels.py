@@ -19,6 +19,11 @@ _POCL_VERSION = re.compile(r"\bpocl (\d+\.\d+)", re.IGNORECASE)
 _VERSION = re.compile(r"\d+\.\d+")
 
 
+def series_family(series: str) -> str:
+    """ "to device" of "to device, pinned", or "fp32" of "fp32, square"."""
+    return series.partition(",")[0]
+
+
 def dotted(*parts: str | None) -> str:
     """The parts that say something, on one line."""
     return SEPARATOR.join(filter(None, parts))

@@ -6,6 +6,7 @@ from ..session.hardware import DeviceInfo, Environment, NvidiaFacts, Processor
 from ..session.user_limits import UserLimits
 from ..units import GBPS, format_share, format_value
 from .architectures import architecture_of
+from .labels import series_family
 
 # GB/s that one lane carries one way, after line coding, by PCI Express generation.
 _PCIE_LANE = {1: 2.5 / 10, 2: 5 / 10, 3: 128 / 130, 4: 2 * 128 / 130, 5: 4 * 128 / 130}
@@ -67,7 +68,7 @@ def limit_for(
         return _link_limit(device.nvidia, ways) if device.nvidia else None
     quantity = peak_test.partition(".")[2]
     if quantity == "matrix":
-        quantity = f"matrix_{_precision(series)}"
+        quantity = f"matrix_{series_family(series)}"
     limit = _clocked_limit(quantity, unit, device, environment.processor)
     is_hopper = device.nvidia and device.nvidia.compute_capability == (9, 0)
     if limit and is_hopper and series.endswith("mma.sync"):
@@ -88,12 +89,16 @@ def explain_share(value: float, limit: Limit | None, device: DeviceInfo) -> str:
             f"{limit.source} These may understate the device; you can type in a limit instead."
         )
     verdict = f"{format_share(share)} of the limit of {ceiling}."
-    caveat = limit.caveat
-    if limit.is_passed_by(value) and not caveat:
-        caveat = "The figure is above it, so check the limit, and whether a cache served the test."
-    elif share > 1 and not caveat:
-        caveat = "A real clock strays up to 1% from the reported one, and the figure with it."
+    caveat = limit.caveat or _explain_excess(value, limit)
     return " ".join(filter(None, (verdict, limit.source, caveat)))
+
+
+def _explain_excess(value: float, limit: Limit) -> str:
+    if limit.is_passed_by(value):
+        return "The figure is above it, so check the limit, and whether a cache served the test."
+    if value > limit.value:
+        return "A real clock strays up to 1% from the reported one, and the figure with it."
+    return ""
 
 
 def _peak_test(test: str, series: str) -> str:
@@ -102,12 +107,8 @@ def _peak_test(test: str, series: str) -> str:
     if family == "roofline":
         return f"compute.{member}"
     if test == "gemm":
-        return f"compute.{_precision(series)}"
+        return f"compute.{series_family(series)}"
     return "memory.read" if test == "memory.stream" else test
-
-
-def _precision(series: str) -> str:
-    return series.partition(",")[0]
 
 
 def _memory_limit(facts: NvidiaFacts) -> Limit | None:
@@ -119,7 +120,7 @@ def _memory_limit(facts: NvidiaFacts) -> Limit | None:
 
 
 def _ways(series: str) -> int:
-    return {"to device": 1, "from device": 1, "both ways": 2}.get(series.partition(",")[0], 0)
+    return {"to device": 1, "from device": 1, "both ways": 2}.get(series_family(series), 0)
 
 
 def _link_limit(facts: NvidiaFacts, ways: int) -> Limit | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..benchmarks.info import Group, Headline, PlotKind
 from ..benchmarks.registry import benchmark_infos, describe
 from ..session.hardware import Environment
-from ..session.model import DeviceRun, Point, Result, Status
+from ..session.model import DeviceRun, Point, Result
 from ..session.user_limits import UserLimits
 from ..units import SENSOR_UNITS, higher_is_better
 from .limits import Limit, explain_share, limit_for
@@ -68,7 +68,7 @@ def headlines(
 def failures(run: DeviceRun) -> Iterator[str]:
     """A sentence for each test that has failed points, with the first one's reason."""
     for result in run.results:
-        if failed := [point for point in result.points if point.status is Status.FAILED]:
+        if failed := result.failed_points():
             count = f"{len(failed)} of {len(result.points)} points failed"
             yield f"{result.test}: {count}. {failed[0].reason}"
 

@@ -11,7 +11,7 @@ from ..session.model import DeviceRun, Point, Result
 from ..units import GBPS, OPS_PER_BYTE, format_value
 from .chart import Curve, Gap, Mark
 from .curves import spread
-from .labels import SEPARATOR, dotted
+from .labels import SEPARATOR, dotted, series_family
 from .subject import Subject
 
 # More than these in one chart cannot be told apart.
@@ -131,7 +131,7 @@ def group_series(series: list[str], room: int) -> list[list[str]]:
         return [series]
     families: dict[str, list[str]] = {}
     for name in series:
-        families.setdefault(_family(name), []).append(name)
+        families.setdefault(series_family(name), []).append(name)
     groups = [names for names in families.values() if len(names) > 1]
     groups.append([names[0] for names in families.values() if len(names) == 1])
     return [part for names in groups for part in _even_parts(names, room)]
@@ -139,14 +139,12 @@ def group_series(series: list[str], room: int) -> list[list[str]]:
 
 def name_group(series: list[str], in_full: bool = False) -> str:
     """For the title of a plot that shows only these of a test's series."""
-    names = series if in_full or len(series) == 1 else list(dict.fromkeys(map(_family, series)))
+    names = (
+        series if in_full or len(series) == 1 else list(dict.fromkeys(map(series_family, series)))
+    )
     return (
         ", ".join(names[:2]) + f" and {len(names) - 2} more" if len(names) > 2 else "; ".join(names)
     )
-
-
-def _family(series: str) -> str:
-    return series.partition(",")[0]
 
 
 def _even_parts(names: list[str], room: int) -> list[list[str]]:

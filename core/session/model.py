@@ -115,6 +115,9 @@ class Result(Struct, kw_only=True, omit_defaults=True):
                 return
         self.points.append(point)
 
+    def failed_points(self) -> list[Point]:
+        return [point for point in self.points if point.status is Status.FAILED]
+
     def by_series(self) -> dict[str, list[Point]]:
         """Every series in the order first seen, each with its points in the order of x."""
         series: dict[str, list[Point]] = {}

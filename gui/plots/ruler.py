@@ -6,14 +6,13 @@ from datetime import datetime
 
 from ...core import units
 from ...core.analysis.chart import Axis, Scale
-from .scales import RATIO
 from .ticks import binary_ticks, decimal_ticks, linear_ticks, tick_number
 
 # An imported table may hold any number, and differences of larger ones overflow.
 _HUGE = 1e100
 _DAY = 86400.0
 # The label says all there is to say about these.
-_UNSPOKEN_UNITS = (units.WIDTH, units.BYTES, units.SIZE_N, units.ITERATION, RATIO, "")
+_UNSPOKEN_UNITS = (units.WIDTH, units.BYTES, units.SIZE_N, units.ITERATION, units.RATIO, "")
 
 # A place from 0 to 1, and its label.
 Tick = tuple[float, str]
@@ -97,7 +96,8 @@ class Ruler:
     def _label(self, value: float) -> str:
         if self.axis.unit == units.BYTES and value >= 0:
             return units.format_bytes(value)
-        return tick_number(value / self._factor) + (RATIO if self.axis.unit == RATIO else "")
+        sign = units.RATIO if self.axis.unit == units.RATIO else ""
+        return tick_number(value / self._factor) + sign
 
     def _date_ticks(self, low: float, high: float, room: int) -> list[Tick]:
         span = high - low

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from ...core.analysis.chart import Axis, Chart, Form, Scale
-from ...core.units import higher_is_better
+from ...core.units import RATIO, higher_is_better
 
 # Beside a source this many times faster, the shape of a curve is lost in a few pixels.
 _LOPSIDED = 10
-RATIO = "×"
 
 
 def has_choice_of_scale(chart: Chart) -> bool:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QVBoxLayout, QWi
 from ...core.analysis.charts import Source
 from ...core.analysis.summary import HeadlineFigure, headlines
 from ...core.benchmarks.registry import describe, point_label
-from ...core.session.model import Status
 from ...core.units import format_share, format_value
 from ..swatch import with_swatch
 from ..theme import source_colour, theme
@@ -153,7 +152,7 @@ class DeviceCards(QWidget):
                 continue
             if shown.is_live and not result.finished:
                 tests[headline.label] = result.test  # it has its card already, so nothing jumps
-            elif failed := [point for point in result.points if point.status is Status.FAILED]:
+            elif failed := result.failed_points():
                 tests[headline.label], failures[headline.label] = result.test, failed[0].reason
         labels = sorted(tests, key=lambda label: shown.tests.index(tests[label]))
         if labels != list(self.cards):
