@@ -146,7 +146,7 @@ class Tuned:
     scale: int
     variant: Variant
     trials: tuple[Trial, ...] = ()
-    # Of one launch, if its verification timed one.
+    # Of one launch, when it was last timed.
     seconds: float | None = None
 
     def point(self, spec: PointSpec, rounds: Sequence[Sequence[float]], **details: str) -> Point:
@@ -188,7 +188,7 @@ class SampledBenchmark(Benchmark):
 
     # On a CPU. If not, idle cores are slow to wake, which would pass for a dip in the host's speed.
     uses_every_core = True
-    # Whether a job on small buffers builds the same kernels, and launches quickly.
+    # Whether a job is quick to set up, and builds the same kernels on small buffers or none.
     builds_ahead = True
 
     def tunables(self, point: PointSpec, bench: Workbench) -> list[Tunable]:

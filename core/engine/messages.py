@@ -57,12 +57,20 @@ class RunTests(Struct, tag=True):
     banned: list[tuple[int, Trial]] = []
 
 
+class Candidate(Struct, frozen=True):
+    test: str
+    # Its index among the run's settings.
+    arm: int
+    point: PointKey
+    variant: Variant
+
+
 class BuildAhead(Struct, tag=True):
-    """From a measuring process to one of its own, which answers each build with `Built`."""
+    """From a measuring process to one of its own, which answers each candidate with `Built`."""
 
     device: DeviceInfo
     settings: Settings
-    tests: list[str]
+    candidates: list[Candidate]
 
 
 class Built(Struct, tag=True):
@@ -81,6 +89,8 @@ class Working(Struct, tag=True):
     fraction: float
     # Set while a candidate is first tried for a point that already has a correct one.
     challenger: Variant | None = None
+    # The time since the last message went into later tests too.
+    is_ahead: bool = False
 
 
 Request = ListDevices | TryOptions | ReadKernels | RunTests | BuildAhead

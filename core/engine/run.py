@@ -125,7 +125,7 @@ class Run:
             for message in messages_of_all(supervisors, self._patience, lambda: self._stopped):
                 if isinstance(message, Working):
                     now = time.monotonic()
-                    if message.phase is Phase.COMPILING and not message.point:
+                    if message.is_ahead:
                         pace.set_aside(now - heard)
                     heard = now
                     changed = (message.test, message.phase) != (last.test, last.phase)

@@ -148,6 +148,5 @@ class DotRing(Ring):
     """Each chain adds the dot product of its neighbour's four signed bytes with those of a."""
 
     def step(self, x: Values, neighbour: Values, a: Any, b: Any) -> Any:
-        left, right = neighbour.view(np.int8), np.array([a]).view(np.int8).tolist()
-        dots = sum(left[..., i::4].astype(np.int32) * right[i] for i in range(4))
-        return x + np.asarray(dots).view(np.uint32)
+        fours = neighbour.view(np.int8).reshape(*neighbour.shape, 4)
+        return x + (fours @ np.array([a]).view(np.int8).astype(np.int32)).view(np.uint32)

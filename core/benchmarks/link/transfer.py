@@ -211,23 +211,26 @@ class _MapJob(Job):
             raise NoFigure(
                 "Mapping moves no data here: it only hands over a pointer.", Status.ZERO_COPY
             )
+        # NVIDIA's driver spends tens of milliseconds on staging when a buffer's map changes size.
+        self._buffer = ends.device_target
+        if size < ends.size:
+            self._buffer = bench.shared(("mapped", size), lambda: bench.device.buffer(size))
 
     def work(self, scale: int) -> float:
         return self._size
 
     def settle(self) -> None:
-        """After a map of another size, NVIDIA's driver spends tens of milliseconds on staging."""
         self.launch(1)
 
     def rearm(self) -> None:
-        self._link.copy_on_device(self._ends.device_target, self._ends.words.buffer, self._size)
+        self._link.copy_on_device(self._buffer, self._ends.words.buffer, self._size)
 
     def launch(self, scale: int) -> None:
         self._through_map(_PAGE_BYTES)
 
     def verify(self, scale: int) -> None:
         self.rearm()
-        target = self._ends.device_target if self._write else self._ends.pageable[1]
+        target = self._buffer if self._write else self._ends.pageable[1]
         self._ends.check((target,), self._size, lambda: self._through_map(1))
 
     def _is_free(self) -> bool:
@@ -254,9 +257,7 @@ class _MapJob(Job):
 
     def _through_map(self, stride: int) -> None:
         source, target = (array[: self._size] for array in self._ends.pageable)
-        mapped = self._link.map(
-            self._ends.device_target, self._size, read=not self._write, write=self._write
-        )
+        mapped = self._link.map(self._buffer, self._size, read=not self._write, write=self._write)
         if self._write:
             mapped[::stride] = source[::stride]
         else:

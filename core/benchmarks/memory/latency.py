@@ -1,6 +1,7 @@
 """The time of one load against working set, by chasing pointers round a random ring."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ... import units
 from ...backends.base import Buffer
@@ -16,6 +17,7 @@ from ..working_set import last_cache_bytes, sweep_sizes, working_set
 
 # Hops in one trip of the loop.
 _HOPS = 17
+_CACHED_NUMBERS = 2**15
 _LINE_BYTES = {True: 64, False: 128}
 
 
@@ -53,6 +55,21 @@ class MemoryLatency(SampledBenchmark):
         return _ChaseJob(point.size, nodes, slot, bench)
 
 
+def scattered(count: int) -> NDArray[np.uint32]:
+    """The numbers below `count` in an order that no prefetcher follows, and always the same.
+
+    Each step maps numbers of so many bits one to one. A shuffle would take seconds.
+    """
+    bits = max(count - 1, 1).bit_length()
+    order = np.arange(2**bits, dtype=np.uint32)
+    for piece in np.split(order, max(1, order.size // _CACHED_NUMBERS)):
+        for odd in (0x7FEB352D, 0x846CA68B, 0x9E3779B1):
+            piece *= np.uint32(odd)
+            piece &= np.uint32(2**bits - 1)
+            piece ^= piece >> (bits + 1) // 2
+    return order if count == order.size else order[order < count]
+
+
 class _ChaseJob(Job):
     """Scale counts trips. Each launch goes on from where the last one ended."""
 
@@ -65,8 +82,7 @@ class _ChaseJob(Job):
             for name in ("link_ring", "touch", "chase")
         )
         self.kernels = (chase,)
-        self._order = np.arange(size // line_bytes, dtype=np.uint32)
-        np.random.default_rng(size).shuffle(self._order)  # seeded: arms share the ring
+        self._order = scattered(size // line_bytes)
         link.launch(
             self._order.size, self._group(), nodes, bench.device.upload(self._order), *self._layout
         )

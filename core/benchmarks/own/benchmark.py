@@ -18,6 +18,7 @@ _LARGEST_VALUE = 2**31 - 1
 class OwnBenchmark(SampledBenchmark):
     seconds_per_point = 0.5
     tuning_seconds = 2.0
+    builds_ahead = False
 
     def __init__(self, kernel: OwnKernel) -> None:
         self.kernel = kernel

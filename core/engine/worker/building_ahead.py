@@ -1,28 +1,36 @@
-"""Fills the driver's cache with the kernels that a search will want, on every core at once.
+"""Fills the driver's cache with the kernels that the searches will want, on many cores at once.
 
-Drivers compile on one thread at a time, so this takes processes. Nothing is timed while they live.
+Drivers compile on one thread at a time, so this takes processes. Nothing is timed while they live:
+even a GPU's own figures could fall, as a laptop gives its power to a busy processor.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain, groupby
 
-from ...backends.base import Device
-from ...benchmarks.base import PointSpec, SampledBenchmark
+from ...analysis.grouping import grouped
+from ...backends.base import Device, Kernel
+from ...benchmarks.base import SampledBenchmark
 from ...benchmarks.presets import build_options_of, config_of
 from ...benchmarks.registry import benchmark_of
 from ...benchmarks.workbench import GIB, MEMORY_MIB, Workbench
 from ...hardware.host.allotment import granted_cores
 from ...hardware.host.memory import free_memory
-from ...session.model import Settings, Variant
+from ...session.model import Settings
 from ..child import Child, ChildDied
 from ..discovery import is_pocl
 from ..events import Phase
-from ..messages import BuildAhead, Built, Message, RunTests, Working
+from ..messages import BuildAhead, Built, Candidate, Message, RunTests, Working
 from ..tuning_cache import TuningCache
-from .tuner import likely_variants
+from .disturbance import LoadWatch
+from .dry_device import dry_device
+from .tuner import likely_candidates
 
-_MOST_BUILDERS = 8
+# Fewer are compiled before other processes have started.
+_FEWEST_PROGRAMS = 12
+_MOST_BUILDERS = 12
 _BYTES_FOR_EACH = GIB
 # Well within the supervisor's, which would take this process for the one that hangs.
 _PATIENCE_SECONDS = 20.0
@@ -30,85 +38,89 @@ _PATIENCE_SECONDS = 20.0
 _SMALL_BUFFERS = {MEMORY_MIB.key: "16"}
 
 
-def build_ahead(
-    device: Device, request: RunTests, tests: Sequence[str], send: Callable[[Message], None]
-) -> bool:
-    """False if there was nothing to gain. What a builder fails at is left to the search."""
-    # A driver without a cache that processes share would only build everything twice.
-    if not is_pocl(device.info):
-        return False
-    benches = list(_benches(device, request.settings))
-    benchmarks = [
-        benchmark
-        for benchmark in _buildable(device, request.settings, tests)
-        if any(_needs_search(benchmark, bench) for bench in benches)
-    ]
-    count = min(len(benchmarks), granted_cores(), _MOST_BUILDERS, free_memory() // _BYTES_FOR_EACH)
-    if count < 2:
-        return False
-    shares: list[list[SampledBenchmark]] = [[] for _ in range(count)]
-    for benchmark in sorted(benchmarks, key=lambda each: -each.tuning_seconds):
-        min(shares, key=lambda share: sum(each.tuning_seconds for each in share)).append(benchmark)
-    built, total = 0, sum(1 for b in benchmarks for on in benches for _ in _candidates(b, on))
+@dataclass
+class Builders:
+    device: Device
+    request: RunTests
+    watch: LoadWatch
+    send: Callable[[Message], None]
+    _is_done: bool = False
 
-    def report() -> None:
-        detail = f"for the tests to come, {built / total:.0%}"
-        send(Working(request.first_run, tests[0], None, Phase.COMPILING, detail, 0.0))
-
-    with suppress(OSError), ExitStack() as stack:
-        orders = (
-            BuildAhead(request.device, request.settings, [each.info.id for each in share])
-            for share in shares
-        )
-        for builder in [stack.enter_context(Child(order)) for order in orders]:
-            report()
-            with suppress(ChildDied):
-                for _ in builder.messages(_PATIENCE_SECONDS):
-                    built += 1
-                    report()
-    return True
+    def build_from(self, test: str) -> None:
+        """For this test and those after it, once. What a builder fails at is left to the search."""
+        request, info = self.request, self.device.info
+        # A driver without a cache that processes share would only build everything twice.
+        if self._is_done or not (is_pocl(info) or info.takes_ptx):
+            return
+        self._is_done = True
+        tests = request.tests[request.tests.index(test) :]
+        if shares := _shares(_by_program(self.device, request, tests)):
+            for built in _progress([BuildAhead(info, request.settings, each) for each in shares]):
+                step = Phase.COMPILING, f"for the tests to come, {built:.0%}"
+                self.send(Working(request.first_run, test, None, *step, 0.0, is_ahead=True))
+            self.watch.overlook()
 
 
 def build(device: Device, request: BuildAhead, send: Callable[[Message], None]) -> None:
     """In a builder."""
-    for benchmark in _buildable(device, request.settings, request.tests):
-        for bench in _benches(device, request.settings):
-            bench.config = replace(bench.config, options={**bench.config.options, **_SMALL_BUFFERS})
-            for point, variant in _candidates(benchmark, bench):
-                with suppress(Exception):  # the search will meet the same, and report it
-                    # PoCL compiles the rest at a first launch.
-                    benchmark.job(point, variant, bench).launch(1)
+    settings = request.settings
+    must_launch = is_pocl(device.info)  # it compiles the rest at a first launch
+    on = device if must_launch else dry_device(device, compiles=True)
+    for (test, arm), candidates in groupby(request.candidates, lambda each: (each.test, each.arm)):
+        benchmark, bench = benchmark_of(test, settings.kernels), _bench(on, settings, arm)
+        assert isinstance(benchmark, SampledBenchmark)
+        points = {point.key: point for point in benchmark.points(bench.info, bench.config)}
+        bench.config = replace(bench.config, options={**bench.config.options, **_SMALL_BUFFERS})
+        for candidate in candidates:
+            with suppress(Exception):  # the search will meet the same, and report it
+                job = benchmark.job(points[candidate.point], candidate.variant, bench)
+                if must_launch:
+                    job.launch(1)
                     device.finish()
-                send(Built())
+            send(Built())
 
 
-def _buildable(device: Device, settings: Settings, tests: Sequence[str]) -> list[SampledBenchmark]:
-    benchmarks = (benchmark_of(test, settings.kernels) for test in tests)
-    return [
-        each
-        for each in benchmarks
-        if isinstance(each, SampledBenchmark)
-        and each.builds_ahead
-        and not each.unsupported(device.info)
-    ]
+def _bench(device: Device, settings: Settings, arm: int) -> Workbench:
+    its = settings.arms[arm] if settings.arms else None
+    return Workbench(device, config_of(settings, its), build_options_of(settings, its))
 
 
-def _benches(device: Device, settings: Settings) -> Iterator[Workbench]:
-    for arm in settings.arms or [None]:
-        yield Workbench(device, config_of(settings, arm), build_options_of(settings, arm))
+def _by_program(device: Device, request: RunTests, tests: Sequence[str]) -> list[list[Candidate]]:
+    dry, settings = dry_device(device, compiles=False), request.settings
+    found: list[tuple[Kernel, Candidate]] = []
+    for test in tests:
+        benchmark = benchmark_of(test, settings.kernels)
+        if not isinstance(benchmark, SampledBenchmark) or not benchmark.builds_ahead:
+            continue
+        for arm in range(len(settings.arms) or 1):
+            bench = _bench(dry, settings, arm)
+            cache = TuningCache(bench.info, benchmark.info, bench.config, bench.build_options)
+            if benchmark.unsupported(bench.info) or not cache.needs_search:
+                continue
+            for point, variant in likely_candidates(benchmark, bench):
+                if (request.first_run + arm, test, point.key) in request.avoid:
+                    continue
+                with suppress(Exception):  # as in a builder
+                    kernel = benchmark.job(point, variant, bench).kernels[0]
+                    found.append((kernel, Candidate(test, arm, point.key, variant)))
+    return list(grouped(found).values())
 
 
-def _needs_search(benchmark: SampledBenchmark, bench: Workbench) -> bool:
-    cache = TuningCache(bench.info, benchmark.info, bench.config, bench.build_options)
-    return cache.needs_search and any(_candidates(benchmark, bench))
+def _shares(programs: list[list[Candidate]]) -> list[list[Candidate]]:
+    """Empty if there is nothing to gain."""
+    # A GPU's driver opens one process at a time, each in about the time of one build.
+    worthwhile = math.isqrt(len(programs)) if len(programs) >= _FEWEST_PROGRAMS else 0
+    count = min(worthwhile, granted_cores(), _MOST_BUILDERS, free_memory() // _BYTES_FOR_EACH)
+    return [list(chain(*programs[each::count])) for each in range(count)] if count > 1 else []
 
 
-def _candidates(
-    benchmark: SampledBenchmark, bench: Workbench
-) -> Iterator[tuple[PointSpec, Variant]]:
-    seen = set()
-    for point in benchmark.points(bench.info, bench.config):
-        if tunables := benchmark.tunables(point, bench):
-            variants = likely_variants(tunables, point.series not in seen, bench.config.thorough)
-            yield from ((point, variant) for variant in variants)
-        seen.add(point.series)
+def _progress(orders: list[BuildAhead]) -> Iterator[float]:
+    """Ends when all the builders have."""
+    built, total = 0, sum(len(order.candidates) for order in orders)
+    with suppress(OSError), ExitStack() as stack:
+        for builder in [stack.enter_context(Child(order)) for order in orders]:
+            yield built / total
+            with suppress(ChildDied):
+                for _ in builder.messages(_PATIENCE_SECONDS):
+                    built += 1
+                    yield built / total

@@ -65,6 +65,10 @@ class Excess:
         if not 0 < excess < tolerance.burst:
             self._rising_since = now
 
+    def overlook(self, now: float) -> None:
+        self._read()
+        self._looked = self._rising_since = now
+
     def is_undecided(self, *, was_idle: bool) -> bool:
         """A load has shown, but not yet for long. While we idle, nothing hides one."""
         since = self._looked - _SLICE_SECONDS / 2 - (0 if was_idle else self._tolerance.blind)
@@ -129,6 +133,12 @@ class LoadWatch:
             for excess in (*self._device, self._host):
                 excess.look(now)
             self._tell()
+
+    def overlook(self) -> None:
+        """What ran since the last look was our own, and nothing was timed beside it."""
+        self._looked = now = self._clock()
+        for excess in (*self._device, self._host):
+            excess.overlook(now)
 
     def was_calm(self, exposure: Exposure, start: float, end: float) -> bool:
         """Stricter than an alarm: a moment's load is enough to decide a race."""

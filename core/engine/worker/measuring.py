@@ -3,6 +3,7 @@
 import gc
 import statistics
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ...benchmarks.workbench import Workbench
 from ..events import PointMeasured, ResultFinished, SourceUsed, Warned
 from ..messages import Message, Refused, RunTests, TryOptions
 from .arm import ArmRunner
-from .building_ahead import build_ahead
+from .building_ahead import Builders
 from .disturbance import LoadWatch
 from .host_dips import DipWatch
 from .rounds import sample_in_rounds
@@ -46,12 +47,12 @@ def measure(device: Device, request: RunTests, send: Callable[[Message], None]) 
         send(message)
 
     dips = DipWatch(device)
-    for index, test in enumerate(request.tests):
-        # After the first test, so that there is something to look at meanwhile.
-        if index == 1 and build_ahead(device, request, request.tests[1:], send):
-            watch = LoadWatch(device.info)  # the builders were no other program
+    builders = Builders(device, request, watch, send)
+    for test in request.tests:
         benchmark = benchmark_of(test, request.settings.kernels)
-        _measure_test(benchmark, device, dips, watch, round_trip, request, send_with_sources)
+        _measure_test(
+            benchmark, device, dips, watch, builders, round_trip, request, send_with_sources
+        )
         gc.collect()  # the next test needs this one's buffers
 
 
@@ -82,6 +83,7 @@ def _measure_test(
     device: Device,
     dips: DipWatch,
     watch: LoadWatch,
+    builders: Builders,
     round_trip: float,
     request: RunTests,
     send: Callable[[Message], None],
@@ -95,7 +97,7 @@ def _measure_test(
         for arm in arms:
             arm.give_up(NoFigure(reason), arm.specs)
     elif isinstance(benchmark, SampledBenchmark):
-        sample_in_rounds(benchmark, arms, dips)
+        sample_in_rounds(benchmark, arms, dips, partial(builders.build_from, benchmark.info.id))
     elif isinstance(benchmark, TracedBenchmark):
         traces = [arm.trace(benchmark) for arm in arms]
         while traces:  # in turns, so that drift touches all arms alike

@@ -2,12 +2,15 @@
 
 import random
 import statistics
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from msgspec.structs import replace
 
 from ...benchmarks.base import PointSpec, SampledBenchmark, Skipped, Tuned
+from ...benchmarks.presets import WARMUP_MS
 from ...session.model import median_of_rounds
 from ...units import figure, higher_is_better
 from ..events import Phase
@@ -31,6 +34,7 @@ class _Sampled:
     spec: PointSpec
     tuned: Tuned
     rounds: list[list[float]] = field(default_factory=list)
+    tuned_at: float = field(default_factory=time.perf_counter)
 
     def speed(self) -> float:
         value = median_of_rounds(self.rounds)
@@ -48,8 +52,14 @@ class _Sampled:
         self.arm.publish(self.tuned.point(self.spec, self.rounds, timer=timer))
 
 
-def sample_in_rounds(benchmark: SampledBenchmark, arms: list[ArmRunner], dips: DipWatch) -> None:
-    live = _tune_all(benchmark, arms)
+def sample_in_rounds(
+    benchmark: SampledBenchmark,
+    arms: list[ArmRunner],
+    dips: DipWatch,
+    before_search: Callable[[], None],
+) -> None:
+    """`before_search` is called once the plot has something to show, if a search follows."""
+    live = _tune_all(benchmark, arms, before_search)
     while live and not _warm_up(live[0], benchmark.uses_every_core):
         del live[0]
     rounds = max(arm.sampler.effort.rounds for arm in arms)
@@ -82,6 +92,8 @@ def _warm_up(point: _Sampled, uses_every_core: bool) -> bool:
     wanted = _ALL_AT_WORK * point.arm.bench.compute_units if uses_every_core else 0
     with point.arm.attempt(point.spec, Phase.MEASURING, "warming up", _TUNING_SHARE):
         left = sampler.effort.warmup_seconds + sampler.effort.spreading_seconds
+        if point.arm.bench.config.get(WARMUP_MS) is None and sampler.is_steady(point.tuned):
+            left -= time.perf_counter() - point.tuned_at  # the other points' launches did as well
         while left > 0:
             step = min(left, _WARMUP_STEP_SECONDS)
             busy_cores = sampler.warm_up(point.tuned.job, point.tuned.scale, step)
@@ -93,7 +105,13 @@ def _warm_up(point: _Sampled, uses_every_core: bool) -> bool:
     return False
 
 
-def _tune_all(benchmark: SampledBenchmark, arms: list[ArmRunner]) -> list[_Sampled]:
+def _tune_all(
+    benchmark: SampledBenchmark, arms: list[ArmRunner], before_search: Callable[[], None]
+) -> list[_Sampled]:
+    def show_early(arm: ArmRunner, spec: PointSpec, first_guess: Tuned) -> None:
+        _first_look(arm, spec, first_guess)
+        before_search()
+
     live: list[_Sampled] = []
     todo = [(arm, spec) for arm in arms for spec in arm.specs]
     seconds_per_work: dict[tuple[int, str], float] = {}
@@ -104,7 +122,7 @@ def _tune_all(benchmark: SampledBenchmark, arms: list[ArmRunner]) -> list[_Sampl
             limit = _LONGEST_CPU_PASS_SECONDS if arm.bench.is_cpu else _LONGEST_GPU_PASS_SECONDS
             if predicted > limit:
                 raise Skipped(f"one pass would take about {predicted:.1f} s here.")
-            early = None if live else partial(_first_look, arm, spec)
+            early = None if live else partial(show_early, arm, spec)
             tuned = arm.tuner(benchmark).tune(spec, early)
             seconds_per_work[arm.run, spec.series] = _first_look(arm, spec, tuned)
             live.append(_Sampled(arm, spec, tuned))

@@ -53,6 +53,9 @@ class Sampler:
         cut = (len(times) + 1) // 4
         return statistics.fmean(sorted(times)[cut : len(times) - cut])
 
+    def _figures_seconds(self, job: Job, scale: int) -> float:
+        return self.seconds(job, scale, lead_in=self._device.info.kind == "gpu")
+
     def _once(self, job: Job, scale: int, lead_in: bool) -> float:
         """An impossible time is taken again, never clamped."""
         clock = self.clock_of(job)
@@ -95,7 +98,7 @@ class Sampler:
             return None
         whole, quarter = 0.0, math.inf
         for _ in range(_ATTEMPTS):
-            whole = self.seconds(job, scale)
+            whole = self._figures_seconds(job, scale)
             quarter = min(quarter, self.seconds(job, scale // 4))
             if quarter < whole * _QUARTER_AT_MOST:
                 return whole
@@ -107,7 +110,7 @@ class Sampler:
         return whole
 
     def sample(self, job: Job, scale: int, unit: str) -> float:
-        return _rounded(figure(unit, job.work(scale), self.seconds(job, scale)))
+        return _rounded(figure(unit, job.work(scale), self._figures_seconds(job, scale)))
 
     def round(self, tuned: Tuned, unit: str) -> list[float]:
         """One visit's samples: fewer if each is long."""
@@ -117,23 +120,41 @@ class Sampler:
         times: list[float] = []
         enough = 1.5 * self.effort.sample_seconds * self.effort.samples_per_round
         while len(times) < count and sum(times) < enough:
-            times.append(self.seconds(job, tuned.scale, lead_in=self._device.info.kind == "gpu"))
-            if self.is_settled(job, times, count):
+            times.append(self._figures_seconds(job, tuned.scale))
+            if self.is_settled(job, times, count) or self._is_as_before(tuned, times):
                 break
+        tuned.seconds = statistics.median(times)
         samples = [_rounded(figure(unit, job.work(tuned.scale), seconds)) for seconds in times]
         if max(times) < 0.6 * target and (scale := self._grow(job, tuned.scale)) > tuned.scale:
             # It was sized while the device was slow or busy.
             job.verify(scale)
-            tuned.scale = scale
+            tuned.scale, tuned.seconds = scale, None
         return samples
 
     def is_settled(self, job: Job, values: Sequence[float], planned: int) -> bool:
         """Over half of the planned values agree, so the median of all would lie among them."""
-        if not self.effort.ends_when_settled or 2 * len(values) <= planned:
+        most, ranked = planned // 2 + 1, sorted(values)
+        within = _SETTLED_ON_A_GPU if self._is_gpus_own(job) else _SETTLED_ON_THE_HOST
+        return self.effort.ends_when_settled and any(
+            _agree(ranked[first : first + most], within) for first in range(len(ranked) - most + 1)
+        )
+
+    def is_steady(self, tuned: Tuned) -> bool:
+        """Whether a GPU is still just as fast as when it last timed this launch."""
+        job = tuned.job
+        if not (self.effort.ends_when_settled and self._is_gpus_own(job)):
             return False
-        is_gpus_own = self._device.info.kind == "gpu" and self.clock_of(job) is Clock.DEVICE
-        within = _SETTLED_ON_A_GPU if is_gpus_own else _SETTLED_ON_THE_HOST
-        return max(values) <= min(values) * (1 + within)
+        job.settle()
+        return self._is_as_before(tuned, [self._figures_seconds(job, tuned.scale)])
+
+    def _is_as_before(self, tuned: Tuned, times: Sequence[float]) -> bool:
+        """Not on the host, where a visit's first sample is often its slowest by a few percent."""
+        if not (self.effort.ends_when_settled and tuned.seconds and self._is_gpus_own(tuned.job)):
+            return False
+        return _agree([tuned.seconds, *times], _SETTLED_ON_A_GPU)
+
+    def _is_gpus_own(self, job: Job) -> bool:
+        return self._device.info.kind == "gpu" and self.clock_of(job) is Clock.DEVICE
 
     def warm_up(self, job: Job, scale: int, seconds: float) -> float:
         """Gives how many of the host's cores that kept busy."""
@@ -141,6 +162,10 @@ class Sampler:
         while time.perf_counter() < start + seconds:
             self.seconds(job, scale)
         return (time.process_time() - used) / (time.perf_counter() - start)
+
+
+def _agree(values: Sequence[float], within: float) -> bool:
+    return max(values) <= min(values) * (1 + within)
 
 
 def _rounded(value: float) -> float:

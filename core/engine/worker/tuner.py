@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -26,6 +26,7 @@ from ..events import Phase
 from ..tuning_cache import TuningCache
 from .faults import explain
 from .sampler import Sampler
+from .shipped_winners import shipped_winner
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class _Race:
 
 # A CPU shares its cores, and one sample can read half of the next.
 _CPU_RACE = _Race(patience=3, hopeless=0.75, margin=1.03)
-_GPU_RACE = _Race(patience=1, hopeless=0.97, margin=1.001)
+_GPU_RACE = _Race(patience=1, hopeless=0.97, margin=1.002)
 
 
 class SearchListener(Protocol):
@@ -104,7 +105,8 @@ class Tuner:
             if tunables and mode != "off":
                 self.listener.begin_timing()
             inherited = self._last_winners.get(point.series)
-            if search.start(_first_guess(tunables, inherited or {})) and on_first and mode != "off":
+            guess = _first_guess(self.benchmark, point, self.bench, inherited)
+            if search.start(guess) and on_first and tunables and mode != "off":
                 on_first(search.winner(()))
             thorough = self.bench.config.thorough
             for tunable in tunables:
@@ -249,27 +251,39 @@ class _Search:
         return median if higher_is_better(self._point.unit) else 1 / median
 
 
-def likely_variants(tunables: list[Tunable], is_first: bool, thorough: bool) -> list[Variant]:
-    """Those that a search tries if no challenger wins. `is_first` is of the point's series."""
-    guess = _first_guess(tunables, {})
-    return [guess] + [
-        {**guess, tunable.name: value}
-        for tunable in tunables
-        if not _inherits(tunable, is_first, thorough)
-        for value in tunable.choices(thorough)[1:]
-    ]
+def likely_candidates(
+    benchmark: SampledBenchmark, bench: Workbench
+) -> Iterator[tuple[PointSpec, Variant]]:
+    """Those that a test's searches try if no challenger wins."""
+    thorough = bench.config.thorough
+    winners: dict[str, Variant] = {}
+    for point in benchmark.points(bench.info, bench.config):
+        inherited = winners.get(point.series)
+        guess = winners[point.series] = _first_guess(benchmark, point, bench, inherited)
+        if guess:
+            yield point, guess
+        for tunable in benchmark.tunables(point, bench):
+            if not _inherits(tunable, inherited is None, thorough):
+                others = (v for v in tunable.choices(thorough) if v != guess[tunable.name])
+                yield from ((point, {**guess, tunable.name: value}) for value in others)
 
 
 def _inherits(tunable: Tunable, is_first: bool, thorough: bool) -> bool:
     return tunable.shared and not is_first and not thorough
 
 
-def _first_guess(tunables: list[Tunable], inherited: Variant) -> Variant:
-    """Only a shared tunable may start from a value that is not among this point's own."""
-    guess = {tunable.name: tunable.values[0] for tunable in tunables}
-    for tunable in tunables:
-        if inherited.get(tunable.name) in tunable.choices(thorough=tunable.shared):
-            guess[tunable.name] = inherited[tunable.name]
+def _first_guess(
+    benchmark: SampledBenchmark, point: PointSpec, bench: Workbench, inherited: Variant | None
+) -> Variant:
+    """What this device has shown of a shared tunable counts for more than a shipped winner."""
+    shipped = shipped_winner(bench.info, benchmark.info.id, point.key)
+    guess = {}
+    for tunable in benchmark.tunables(point, bench):
+        name, before = tunable.name, (inherited or {}).get(tunable.name)
+        # Only a shared tunable may start from a value that is not among this point's own.
+        own = [value for value in tunable.choices(tunable.shared) if value == before]
+        known = [v for v in tunable.choices(bench.config.thorough) if v == shipped.get(name)]
+        guess[name] = (*(own + known if tunable.shared else known + own), *tunable.values)[0]
     return guess
 
 

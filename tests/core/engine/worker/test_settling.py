@@ -1,5 +1,6 @@
 """Sampling and warm-up end early only where more could change nothing. Times are faked."""
 
+import math
 import random
 import statistics
 from itertools import chain, cycle, repeat
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from peakscope.core.backends.base import Clock
 from peakscope.core.benchmarks.presets import effort_of
+from peakscope.core.engine.worker import rounds
 from peakscope.core.engine.worker.host_dips import DipWatch
 from peakscope.core.engine.worker.sampler import Sampler
 from peakscope.core.session.model import Arm, Settings
@@ -44,12 +46,50 @@ def samples_in_rounds(monkeypatch, factors, **settings):
     [
         (lambda: cycle([1, 1.04]), [2, 2, 2]),
         (lambda: chain([1, 1.2], repeat(1)), [3, 2, 2]),
-        (lambda: chain([1.2, 1.2], repeat(1)), [2, 2, 2, 2, 2]),
+        (lambda: chain([1.2, 1.2], repeat(1)), [2, 2, 2, 2]),
+        (lambda: chain([1.2, 1.2, 0.8, 0.8], repeat(1)), [2, 2, 2, 2, 2]),
     ],
-    ids=["steady", "one odd sample", "one odd round"],
+    ids=["steady", "one odd sample", "one odd round", "two odd rounds"],
 )
 def test_only_what_agrees_ends_early(by_default, monkeypatch, factors, expected):
     assert samples_in_rounds(monkeypatch, factors()) == expected
+
+
+def as_gpu():
+    device = open_cpu()
+    device.info = replace(cpu(), kind="gpu")
+    return device
+
+
+@pytest.mark.parametrize(
+    ("factors", "expected"),
+    [
+        (lambda: cycle([1, 1.002]), [2, 1, 1]),
+        (lambda: chain([1, 1, 1.01, 1], repeat(1)), [2, 2, 2, 1]),
+    ],
+    ids=["steady", "one odd sample"],
+)
+def test_a_gpus_round_ends_with_a_sample_like_the_last(by_default, monkeypatch, factors, expected):
+    monkeypatch.setattr(Sampler, "check_growth", lambda *_: None)
+    assert samples_in_rounds(monkeypatch, factors(), device=as_gpu()) == expected
+
+
+@pytest.mark.parametrize(
+    ("now", "asked", "warms_up"), [(1.002, None, False), (0.99, None, True), (1, "100", True)]
+)
+def test_a_gpu_warms_up_again_only_if_its_speed_has_moved(
+    by_default, monkeypatch, now, asked, warms_up
+):
+    steps = []
+    monkeypatch.setattr(rounds, "time", SimpleNamespace(perf_counter=lambda: math.inf))
+    monkeypatch.setattr(Sampler, "check_growth", lambda *_: 1e-3)
+    monkeypatch.setattr(Sampler, "seconds", lambda *_, **__: 1e-3 * now)
+    monkeypatch.setattr(Sampler, "warm_up", lambda *step: steps.append(step) or 0)
+    monkeypatch.delitem(measuring.SMALL, "warmup_ms")
+    options = {"warmup_ms": asked} if asked else {}
+    [point] = points_of("memory.read", FLOAT16, device=as_gpu(), options=options)
+    assert point.value
+    assert bool(steps) == warms_up
 
 
 def test_rounds_that_were_asked_for_are_all_taken(monkeypatch):
@@ -70,12 +110,13 @@ def test_no_later_round_could_move_a_settled_figure_far(kind, clock, within):
     info, job = replace(cpu(), kind=kind), SimpleNamespace(clock=clock)
     sampler = Sampler(SimpleNamespace(info=info, clock_faults={}), effort_of(Settings(), info))
     rng, settled = random.Random(0), 0
-    for _ in range(500):
-        rounds = [rng.gauss(1, within) for _ in range(3)] + [rng.uniform(0, 2) for _ in range(2)]
-        for taken in (rounds[:1], rounds[:2], rounds[:3], rounds[:4]):
-            if sampler.is_settled(job, taken, len(rounds)):
+    for _ in range(1000):
+        five = [rng.gauss(1, within) for _ in range(3)] + [rng.uniform(0, 2) for _ in range(2)]
+        rng.shuffle(five)
+        for taken in (five[:1], five[:2], five[:3], five[:4]):
+            if sampler.is_settled(job, taken, len(five)):
                 settled += 1
-                ratio = statistics.median(taken) / statistics.median(rounds)
+                ratio = statistics.median(taken) / statistics.median(five)
                 assert max(ratio, 1 / ratio) <= 1 + within
     assert settled > 50
 

@@ -10,6 +10,7 @@ from peakscope.core.benchmarks.presets import Effort
 from peakscope.core.engine.events import PointMeasured, WentWrong
 from peakscope.core.engine.worker.sampler import Sampler
 from peakscope.core.errors import PeakscopeError
+from peakscope.core.session.equipment import DeviceInfo
 from peakscope.core.session.model import Arm, IncidentKind, Status, median_of_rounds
 from support.locales import german_numbers
 from support.measuring import messages_of, points_of, sabotage, small_plan
@@ -23,6 +24,7 @@ class Fake(Job):
 
     clock = Clock.HOST
     clock_faults = {}
+    info = DeviceInfo(name="Acme", kind="cpu")
 
     def __init__(self, seconds_at):
         self.seconds_at = seconds_at
