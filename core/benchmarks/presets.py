@@ -70,7 +70,7 @@ class Preset:
 _USUAL = Effort(
     rounds=5,
     samples_per_round=2,
-    sample_seconds=0.006,
+    sample_seconds=0.005,
     warmup_seconds=0.1,
     tuning_passes=2,
     ends_when_settled=True,
@@ -127,7 +127,7 @@ def effort_of(
         usual = replace(
             usual,
             samples_per_round=usual.samples_per_round + 1,
-            sample_seconds=usual.sample_seconds + 0.006,
+            sample_seconds=max(0.012, 1.5 * usual.sample_seconds),
             spreading_seconds=0.7,
         )
     sample_ms, warmup_ms = config.number(SAMPLE_MS), config.number(WARMUP_MS)

@@ -25,7 +25,8 @@ _FORMATS = {
     # Its sums are stored as fp32, but Ada and Hopper keep only about 14 bits of them.
     "fp8": Format("e4m3", "f32", 32, exact_up_to=2**13),
     "fp64": Format("f64", "f64", 8),
-    _SPARSE: Format("f16", "f32", 32, is_sparse=True),
+    # On random fractions its draw makes Hopper slow all tensor work by 3.5%, for many seconds.
+    _SPARSE: Format("f16", "f32", 32, is_sparse=True, exact_up_to=2**14),
 }
 _ROUTES = {"mma.sync": tuple(_FORMATS), "wgmma": ("fp16", "bf16", "tf32", "int8", "fp8", _SPARSE)}
 _RATES = {_HALF_SUMS: "matrix_fp16", _SPARSE: "matrix_sparse_fp16"}
