@@ -28,6 +28,8 @@ ITERATION = "iteration"
 # Of a log that gives no times.
 ROW = "row"
 
+# Sizes such as 4096 and 65536 are known by sight.
+_GROUPED_FROM = 100_000
 _RATES = frozenset({GFLOPS, GIOPS, GBPS})
 _ANY_RATE = re.compile(r".+/s|[kKMGTP]?(?:FLOPS|I?OPS|[bBf]ps|FPS)")
 _PER_SECOND = {SECONDS: 1.0, "ms": 1e3, MICROSECONDS: 1e6, NANOSECONDS: 1e9}
@@ -85,4 +87,6 @@ def format_x(x: float, x_unit: str) -> str:
     number = f"{x:.10g}"
     if x_unit in (WIDTH, ITERATION, ROW):
         return f"{x_unit} {number}"
-    return f"N = {number}" if x_unit == SIZE_N else f"{number} {x_unit}".rstrip()
+    if x_unit == SIZE_N:
+        return f"N = {x:,.10g}" if x >= _GROUPED_FROM else f"N = {number}"
+    return f"{number} {x_unit}".rstrip()

@@ -100,7 +100,7 @@ def _is_at(result: Result, point: Point, x: str | None) -> bool:
 
 
 def _squeezed(words: str) -> str:
-    return re.sub(r"\s", "", words).casefold()
+    return re.sub(r"[\s,]", "", words).casefold()
 
 
 def _miss(flag: str, asked: str, known: Iterable[str]) -> PeakscopeError:

@@ -155,7 +155,7 @@ def place(rates: Rates | None, runs: Iterable[DeviceRun]) -> Placing | None:
 
 
 def subject_of(result: Result, point: Point) -> str:
-    """ "saxpy at N = 1048576"."""
+    """ "saxpy at N = 1,048,576"."""
     info = describe(result)
     where = "" if point.x is None else f" at {info.x_phrase(point.x)}"
     return info.series_name(point.series) + where

@@ -171,6 +171,8 @@ class Benchmark(ABC):
     # For the time estimate: set-up and verification beyond the samples, and a first tuning.
     seconds_per_point = 0.04
     tuning_seconds = 5.0
+    # Whether a job is quick to set up, and builds the same kernels on small buffers or none.
+    builds_ahead = False
     # Whether several GPUs run it side by side, after their other tests.
     gpus_at_once = False
 
@@ -188,7 +190,6 @@ class SampledBenchmark(Benchmark):
 
     # On a CPU. If not, idle cores are slow to wake, which would pass for a dip in the host's speed.
     uses_every_core = True
-    # Whether a job is quick to set up, and builds the same kernels on small buffers or none.
     builds_ahead = True
 
     def tunables(self, point: PointSpec, bench: Workbench) -> list[Tunable]:

@@ -166,11 +166,7 @@ class BenchmarkInfo(Description, kw_only=True, frozen=True):
         if self.x_unit == units.ITERATION:
             return f"iteration {x:g}"
         if self.x_unit == units.OPS_PER_BYTE:
-            return f"{x:g} {self.intensity_unit}"
-        if self.x_unit in (units.BYTES, units.ROW, units.SECONDS):
+            return f"{x:g} {units.OPS_PER_BYTE}"
+        if self.x_unit in (units.BYTES, units.ROW, units.SECONDS, units.SIZE_N):
             return units.format_x(x, self.x_unit)
         return f"{self.x_unit or 'x'} = {x:.10g}"
-
-    @property
-    def intensity_unit(self) -> str:
-        return "flop/byte" if self.unit == units.GFLOPS else units.OPS_PER_BYTE

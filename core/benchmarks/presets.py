@@ -13,7 +13,7 @@ ROUNDS = Option(
     "rounds",
     "Rounds",
     "How many times each point is visited. More rounds give a surer figure. Left empty, a point "
-    "whose first rounds agree needs no more.",
+    "whose rounds agree needs no more.",
     bounds=(1, 100),
 )
 SAMPLE_MS = Option(

@@ -19,7 +19,7 @@ from ..session.equipment import BACKEND_TITLES, DeviceInfo, same_card, same_devi
 from .child import Child, ChildDied
 from .messages import ListDevices
 
-__all__ = ["Discovery", "discover", "is_pocl", "select_devices"]
+__all__ = ["Discovery", "discover", "is_pocl", "select_devices", "shares_builds"]
 
 # A sleeping GPU can take several seconds to answer.
 _PATIENCE_SECONDS = 15.0
@@ -52,6 +52,11 @@ def discover(patience: float = _PATIENCE_SECONDS) -> Discovery:
 
 def is_pocl(device: DeviceInfo) -> bool:
     return device.kind == "cpu" and device.platform == runtimes.POCL
+
+
+def shares_builds(device: DeviceInfo) -> bool:
+    """Whether what one process compiles is known to be cached for the others."""
+    return is_pocl(device) or device.takes_ptx
 
 
 def _list(backend: str, driver_file: str, patience: float) -> Discovery:

@@ -24,17 +24,21 @@ from ..benchmarks.presets import (
 )
 from ..benchmarks.registry import benchmark_infos, benchmark_of
 from ..errors import PeakscopeError
+from ..hardware.host.allotment import granted_cores
 from ..session.equipment import DeviceInfo, same_device
 from ..session.model import Arm, Session, Settings
 from ..session.own_kernel import OwnKernel
 from ..session.privacy import Discretion
+from .discovery import shares_builds
 from .own_kernels import read_again
 from .tuning_cache import TuningCache
 
 STARTUP_SECONDS = 1.0
 _MAX_ARMS = 8
 # The usual share of the planned samples.
-_SAMPLED_UNTIL_SETTLED = 0.7
+_SAMPLED_UNTIL_SETTLED, _SAMPLED_ON_A_GPU = 0.7, 0.35
+# Of a first tuning that is built ahead: its races, and the compiling that the cores share.
+_RACING, _COMPILING = 0.12, 0.55
 
 
 @dataclass(frozen=True)
@@ -99,14 +103,17 @@ class Plan:
                 total += benchmark.seconds(device, config)
                 continue
             samples = effort.rounds * effort.samples_per_round * effort.sample_seconds
-            samples *= _SAMPLED_UNTIL_SETTLED if effort.ends_when_settled else 1
+            if effort.ends_when_settled:
+                samples *= _SAMPLED_ON_A_GPU if device.kind == "gpu" else _SAMPLED_UNTIL_SETTLED
             points = len(benchmark.points(device, config))
             total += effort.warmup_seconds + points * (samples + benchmark.seconds_per_point)
             cache = TuningCache(
                 device, benchmark.info, config, build_options_of(self.settings, arm)
             )
             if cache.needs_search:
-                total += benchmark.tuning_seconds * (3 if config.thorough else 1)
+                is_ahead = shares_builds(device) and benchmark.builds_ahead
+                share = _RACING + _COMPILING / granted_cores() if is_ahead else 1
+                total += benchmark.tuning_seconds * share * (3 if config.thorough else 1)
         return total
 
 

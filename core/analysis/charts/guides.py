@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ...session.description import PlotKind
 from ...session.model import Result
-from ...units import GBPS, format_bytes, format_value
+from ...units import GBPS, OPS_PER_BYTE, format_bytes, format_value
 from ..describing import describe
 from ..limits import UserLimits, limit_for
 from ..phrases import listed
@@ -125,7 +125,7 @@ class _Roofs:
             label = format_value(peak, self._track.unit)
             guides.append(self._segment(Role.ROOF, label, (corner, peak), (self._right, peak)))
         if bandwidth and peak:
-            label = f"ridge {corner:.3g} {self._track.info.intensity_unit}"
+            label = f"ridge {corner:.3g} {OPS_PER_BYTE}"
             guides.append(
                 Marker(
                     role=Role.RIDGE,

@@ -30,7 +30,7 @@ def roofline_findings(evidence: Evidence) -> Iterator[Finding]:
         ridge = f"{roofline.ridge:.0f}" if roofline.ridge >= 10 else f"{roofline.ridge:.2g}"
         precision = info.bound("").quantity.upper() or "this"
         text = (
-            f"Memory limits {precision} work below {ridge} {info.intensity_unit}, at "
+            f"Memory limits {precision} work below {ridge} {OPS_PER_BYTE}, at "
             f"{format_value(roofline.bandwidth, GBPS)}; code that does more with each byte can "
             f"reach {format_value(roofline.peak, past.point.unit)}."
         )

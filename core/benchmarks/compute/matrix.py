@@ -78,7 +78,7 @@ class Matrix(SampledBenchmark):
         # Tensor cores draw the most power, so a card may meet its limit even in a short burst.
         spread=0.02,
     )
-    seconds_per_point = 0.5
+    seconds_per_point = 0.2
 
     def unsupported(self, device: DeviceInfo) -> str | None:
         if not (device.takes_ptx and device.nvidia):

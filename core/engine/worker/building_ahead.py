@@ -20,7 +20,7 @@ from ...hardware.host.allotment import granted_cores
 from ...hardware.host.memory import free_memory
 from ...session.model import Settings
 from ..child import Child, ChildDied
-from ..discovery import is_pocl
+from ..discovery import is_pocl, shares_builds
 from ..events import Phase
 from ..messages import BuildAhead, Built, Candidate, Message, RunTests, Working
 from ..tuning_cache import TuningCache
@@ -49,8 +49,7 @@ class Builders:
     def build_from(self, test: str) -> None:
         """For this test and those after it, once. What a builder fails at is left to the search."""
         request, info = self.request, self.device.info
-        # A driver without a cache that processes share would only build everything twice.
-        if self._is_done or not (is_pocl(info) or info.takes_ptx):
+        if self._is_done or not shares_builds(info):
             return
         self._is_done = True
         tests = request.tests[request.tests.index(test) :]

@@ -81,7 +81,7 @@ def test_no_roof_is_fitted_through_a_cliff():
     main, _ = charts(run_of(roofline(50, 9999, lambda x, value: 120 if x >= 32 else value)))
     (slope,) = main.guides
     assert slope.end == (16, 800)
-    assert "cliff at 32 flop/byte" in main.notes[0]
+    assert "cliff at 32 ops/byte" in main.notes[0]
 
 
 def test_cache_levels_are_labelled():

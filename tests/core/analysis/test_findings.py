@@ -41,7 +41,7 @@ def alarms(*results, device=H200):
 def test_a_healthy_roofline_gives_only_its_ridge():
     (ridge,) = found(roofline(4000, 56000))
     assert (ridge.kind, ridge.is_alarm, ridge.at) == ("ridge", False, 16)
-    assert "below 14 flop/byte" in ridge.text
+    assert "below 14 ops/byte" in ridge.text
 
 
 def test_a_roofline_that_falls_has_a_cliff_and_no_ridge_through_it():

@@ -52,7 +52,7 @@ def said(session):
 
 
 def test_the_lower_roof_is_named_and_a_growing_time_is_no_cliff():
-    assert said(with_kernel(0.8)).startswith("saxpy at N = 16777216 is limited by memory, at 80%")
+    assert said(with_kernel(0.8)).startswith("saxpy at N = 16,777,216 is limited by memory, at 80%")
     assert "limited by arithmetic" in said(with_kernel(0.05, operations=100 * BYTES))
     assert "Nothing passes a roof" in said(with_kernel(2))
     assert not any(found.is_alarm for found in findings(with_kernel(0.8)))
