@@ -66,6 +66,8 @@ class PointSpec:
     unit: str
     series: str = ""
     x: int | float | None = None
+    # It leaves the device slower, so it is not launched until the test's other points are done.
+    goes_last: bool = False
 
     @property
     def key(self) -> PointKey:

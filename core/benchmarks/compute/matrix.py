@@ -25,7 +25,7 @@ _FORMATS = {
     # Its sums are stored as fp32, but Ada and Hopper keep only about 14 bits of them.
     "fp8": Format("e4m3", "f32", 32, exact_up_to=2**13),
     "fp64": Format("f64", "f64", 8),
-    # On random fractions its draw makes Hopper slow all tensor work by 3.5%, for many seconds.
+    # On random fractions, Hopper gives one of two figures 3% apart.
     _SPARSE: Format("f16", "f32", 32, is_sparse=True, exact_up_to=2**14),
 }
 _ROUTES = {"mma.sync": tuple(_FORMATS), "wgmma": ("fp16", "bf16", "tf32", "int8", "fp8", _SPARSE)}
@@ -93,7 +93,12 @@ class Matrix(SampledBenchmark):
 
     def points(self, device: DeviceInfo, config: Config) -> list[PointSpec]:
         return [
-            PointSpec(units.GIOPS if name == "int8" else units.GFLOPS, f"{name}, {route}")
+            PointSpec(
+                units.GIOPS if name == "int8" else units.GFLOPS,
+                f"{name}, {route}",
+                # Once it has run, Hopper does all of this process's tensor work up to 3.5% slower.
+                goes_last=(name, route) == (_SPARSE, "wgmma"),
+            )
             for route, names in _ROUTES.items()
             for name in names
         ]

@@ -59,7 +59,15 @@ def sample_in_rounds(
     before_search: Callable[[], None],
 ) -> None:
     """`before_search` is called once the plot has something to show, if a search follows."""
-    live = _tune_all(benchmark, arms, before_search)
+    todo = [(arm, spec) for arm in arms for spec in arm.specs]
+    for goes_last in (False, True):
+        batch = [(arm, spec) for arm, spec in todo if spec.goes_last == goes_last]
+        _sample_all(benchmark, arms, _tune_all(benchmark, batch, before_search), dips)
+
+
+def _sample_all(
+    benchmark: SampledBenchmark, arms: list[ArmRunner], live: list[_Sampled], dips: DipWatch
+) -> None:
     while live and not _warm_up(live[0], benchmark.uses_every_core):
         del live[0]
     rounds = max(arm.sampler.effort.rounds for arm in arms)
@@ -106,14 +114,15 @@ def _warm_up(point: _Sampled, uses_every_core: bool) -> bool:
 
 
 def _tune_all(
-    benchmark: SampledBenchmark, arms: list[ArmRunner], before_search: Callable[[], None]
+    benchmark: SampledBenchmark,
+    todo: list[tuple[ArmRunner, PointSpec]],
+    before_search: Callable[[], None],
 ) -> list[_Sampled]:
     def show_early(arm: ArmRunner, spec: PointSpec, first_guess: Tuned) -> None:
         _first_look(arm, spec, first_guess)
         before_search()
 
     live: list[_Sampled] = []
-    todo = [(arm, spec) for arm in arms for spec in arm.specs]
     seconds_per_work: dict[tuple[int, str], float] = {}
     for index, (arm, spec) in enumerate(todo):
         with arm.attempt(spec, Phase.TUNING, "", _TUNING_SHARE * index / len(todo)):

@@ -5,9 +5,11 @@ import time
 import pytest
 
 from peakscope.core.backends.base import Clock
-from peakscope.core.benchmarks.base import BadTiming, Job, WrongResult
+from peakscope.core.benchmarks.base import BadTiming, Job, PointSpec, WrongResult
+from peakscope.core.benchmarks.memory.read import MemoryRead
 from peakscope.core.benchmarks.presets import Effort
 from peakscope.core.engine.events import PointMeasured, WentWrong
+from peakscope.core.engine.messages import Working
 from peakscope.core.engine.worker.sampler import Sampler
 from peakscope.core.errors import PeakscopeError
 from peakscope.core.session.equipment import DeviceInfo
@@ -185,6 +187,16 @@ def test_rounds_visit_points_in_changing_orders():
             orders.setdefault(len(message.point.rounds), []).append(message.point.x)
     assert [sorted(order) for order in orders.values()] == [[1, 2, 4, 8, 16]] * 6
     assert len(set(map(tuple, orders.values()))) > 1
+
+
+def test_a_point_that_slows_the_device_is_not_launched_before_the_others_are_done(monkeypatch):
+    specs = [PointSpec("GB/s", x=width, goes_last=width == 16) for width in (16, 8, 4)]
+    monkeypatch.setattr(MemoryRead, "points", lambda *_: specs)
+    messages = messages_of("memory.read")
+    worked_on = [m.point[1] for m in messages if isinstance(m, Working) and m.point]
+    first = worked_on.index(16)
+    assert (set(worked_on[:first]), set(worked_on[first:])) == ({4, 8}, {16})
+    assert [len(point.rounds) for point in points_of("memory.read")] == [2, 2, 2]
 
 
 def test_kernels_are_the_same_under_a_comma_decimal_locale(tmp_path):
