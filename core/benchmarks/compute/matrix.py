@@ -25,10 +25,11 @@ _FORMATS = {
     # Its sums are stored as fp32, but Ada and Hopper keep only about 14 bits of them.
     "fp8": Format("e4m3", "f32", 32, exact_up_to=2**13),
     "fp64": Format("f64", "f64", 8),
-    # On random fractions, Hopper gives one of two figures 3% apart.
-    _SPARSE: Format("f16", "f32", 32, is_sparse=True, exact_up_to=2**14),
+    _SPARSE: Format("f16", "f32", 32, is_sparse=True),
 }
 _ROUTES = {"mma.sync": tuple(_FORMATS), "wgmma": ("fp16", "bf16", "tf32", "int8", "fp8", _SPARSE)}
+# After these, Hopper does all tensor work up to 3.5% slower for about half a minute.
+_SLOW_THE_REST = ("fp8", _SPARSE)
 _RATES = {_HALF_SUMS: "matrix_fp16", _SPARSE: "matrix_sparse_fp16"}
 _HEADLINE_FORMATS = ("fp16", "bf16")
 
@@ -92,16 +93,18 @@ class Matrix(SampledBenchmark):
         return None
 
     def points(self, device: DeviceInfo, config: Config) -> list[PointSpec]:
-        return [
+        is_hopper = device.nvidia is not None and device.nvidia.compute_capability == _HOPPER
+        points = [
             PointSpec(
                 units.GIOPS if name == "int8" else units.GFLOPS,
                 f"{name}, {route}",
-                # Once it has run, Hopper does all of this process's tensor work up to 3.5% slower.
-                goes_last=(name, route) == (_SPARSE, "wgmma"),
+                goes_last=is_hopper and name in _SLOW_THE_REST,
             )
             for route, names in _ROUTES.items()
             for name in names
         ]
+        # A standard run is so short that the next one would be slowed.
+        return [point for point in points if config.thorough or not point.goes_last]
 
     def tunables(self, point: PointSpec, bench: Workbench) -> list[Tunable]:
         name, route = point.series.split(", ")

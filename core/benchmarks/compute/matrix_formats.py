@@ -30,7 +30,7 @@ class Format:
     depth: int
     rows: int = 16
     is_sparse: bool = False
-    # If set, operands are 0, 1 and -1, and sums stay within it: few bits would stop growing.
+    # Sums with few bits would stop growing, so they get whole numbers, and stay within this.
     exact_up_to: int | None = None
 
     @property

@@ -133,15 +133,24 @@ def test_the_host_agrees_and_misses_a_single_trip(job_of, monkeypatch, capabilit
         job.verify(1)
 
 
-def measured_on(device):
+def measured_on(device, thorough=True):
     found = set()
-    for spec in Matrix().points(device, Config()):
+    for spec in Matrix().points(device, Config(thorough=thorough)):
         try:
             format_on(device, *spec.series.split(", "))
         except NoFigure:
             continue
         found.add(spec.series.removesuffix(", mma.sync"))
     return found
+
+
+def test_what_slows_hopper_runs_only_under_thorough_and_last():
+    hopper, ada = card((9, 0)), card((8, 9))
+    assert measured_on(ada, thorough=False) == measured_on(ada)
+    left_out = measured_on(hopper) - measured_on(hopper, thorough=False)
+    assert left_out == {SPARSE, f"{SPARSE}, wgmma", "fp8, wgmma"}
+    last = {p.series for p in Matrix().points(hopper, Config(thorough=True)) if p.goes_last}
+    assert {series.removesuffix(", mma.sync") for series in last} >= left_out
 
 
 def test_a_card_gets_figures_only_for_units_that_it_has():

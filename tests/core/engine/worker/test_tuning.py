@@ -9,7 +9,6 @@ from peakscope.core.benchmarks.base import BadTiming, Job, PointSpec, WrongResul
 from peakscope.core.benchmarks.memory.read import MemoryRead
 from peakscope.core.benchmarks.presets import Effort
 from peakscope.core.engine.events import PointMeasured, WentWrong
-from peakscope.core.engine.messages import Working
 from peakscope.core.engine.worker.sampler import Sampler
 from peakscope.core.errors import PeakscopeError
 from peakscope.core.session.equipment import DeviceInfo
@@ -193,7 +192,7 @@ def test_a_point_that_slows_the_device_is_not_launched_before_the_others_are_don
     specs = [PointSpec("GB/s", x=width, goes_last=width == 16) for width in (16, 8, 4)]
     monkeypatch.setattr(MemoryRead, "points", lambda *_: specs)
     messages = messages_of("memory.read")
-    worked_on = [m.point[1] for m in messages if isinstance(m, Working) and m.point]
+    worked_on = [m.point.x for m in messages if isinstance(m, PointMeasured)]
     first = worked_on.index(16)
     assert (set(worked_on[:first]), set(worked_on[first:])) == ({4, 8}, {16})
     assert [len(point.rounds) for point in points_of("memory.read")] == [2, 2, 2]
