@@ -22,6 +22,8 @@ from .columns import Column, Table, Tone, spreadsheet_cell
 _MOST_CHARTS = 24
 # A smaller one may be noise.
 _CLEAR_LEAD = 1.05
+# One card's transfers and launches range by a third from run to run.
+_CLEAR_LEAD_WITH_THE_HOST = 1.5
 _MEANINGS = {
     RATED: "the maker's figure, not a measured one",
     AT_BEST: "it depends on the computer's power or memory",
@@ -57,7 +59,8 @@ def leaders(lineup: Lineup) -> str:
             if figures[entrant].point and not figures[entrant].is_doubtful
         ]
         best = [figures[entrant].value or 0.0 for entrant in sound[:2]]
-        if len(best) > 1 and max(best) > _CLEAR_LEAD * min(best):
+        lead = _CLEAR_LEAD_WITH_THE_HOST if measure.info.uses_host else _CLEAR_LEAD
+        if len(best) > 1 and max(best) > lead * min(best):
             firsts.append((sound[0].label, measure.label))
     led = sorted(grouped(firsts).items(), key=lambda each: -len(each[1]))
     parts = [f"{label} in {listed(measures)}" for label, measures in led]

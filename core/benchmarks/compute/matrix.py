@@ -69,7 +69,8 @@ class Matrix(SampledBenchmark):
             "Peak speed of the matrix units that neural networks run on, for each input type, "
             "in bursts too short to meet the power limit. The headline is dense fp16 or bf16 "
             "with fp32 sums. A sparse figure counts the zeros that it skips, so it is twice the "
-            "arithmetic done. mma.sync works from RTX 20 on; wgmma is Hopper's faster way."
+            "arithmetic done. mma.sync works from RTX 20 on; wgmma is Hopper's faster way. "
+            "Hopper's fp8 and sparse figures need the thorough preset."
         ),
         group=Group.COMPUTE,
         plot=PlotKind.BARS,

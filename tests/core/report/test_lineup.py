@@ -43,6 +43,8 @@ def test_rates_sort_down_and_times_up():
     assert [name for name, _ in times] == ["Cat", "Bee", "Ant"]
     assert "lower is better" in chart.title
     assert leaders(lineup) == "Ahead by 5% or more: Bee in FP32; Cat in Launch."
+    within_a_hosts_noise = Lineup([both("Ant", 100, 13), both("Bee", 130, 10)])
+    assert leaders(within_a_hosts_noise) == "Ahead by 5% or more: Bee in FP32."
 
 
 def test_neither_a_hair_nor_a_rating_makes_a_leader():
