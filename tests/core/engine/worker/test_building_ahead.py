@@ -72,20 +72,19 @@ def test_a_gpus_builders_compile_each_program_once_and_take_no_memory():
 
 @pytest.mark.parametrize("killed", [False, True])
 def test_nothing_is_timed_while_a_builder_lives_and_its_death_costs_nothing(killed):
-    phases, points = set(), {}
+    beside_builders, points, earlier = set(), {}, set(workers())
 
     def follow(message):
-        if isinstance(message, Working) and (builders := workers()):
-            assert points, "there is nothing to look at meanwhile"
-            phases.add(message.phase)
+        if isinstance(message, Working) and (builders := set(workers()) - earlier):
+            beside_builders.add((message.phase, len(points)))
             for builder in builders if killed else ():
                 builder.kill()
         elif isinstance(message, PointMeasured):
             points[message.test, message.point.key] = message.point
 
     measure(open_cpu(), request_for(LATER, "fresh")[1], follow)
-    assert phases == {Phase.COMPILING}
-    assert {point.status for point in points.values()} == {Status.OK}
+    assert beside_builders == {(Phase.COMPILING, 1)}  # with one first look to see meanwhile
+    assert {(point.status, point.reason) for point in points.values()} == {(Status.OK, "")}
 
 
 @pytest.mark.skipif(granted_cores() < 2, reason="One core builds nothing ahead.")
