@@ -18,12 +18,15 @@ from ...core.analysis.charts.chart import (
     Scale,
     Segment,
 )
-from ...core.units import RATIO, higher_is_better
+from ...core.units import RATIO, SIZE_N, higher_is_better
 from .ruler import Ruler
 
 _GROUP_WIDTH = 0.76
 _WIDEST_BAR = 0.6
 _SIDE_MARGINS = (0.04, 0.04)
+# Room for the label of the largest size, such as 16,777,216.
+_LONG_LABEL_MARGINS = (0.04, 0.15)
+_LONG_LABELS_FROM = 1e5
 # An axis of ratios reaches at least this far each way, so that noise does not look like a change.
 _LEAST_CHANGE = 0.1
 # Beside a source this many times faster, the shape of a curve is lost in a few pixels.
@@ -76,7 +79,8 @@ class Geometry:
             ys += [self._origin * (1 - _LEAST_CHANGE), self._origin * (1 + _LEAST_CHANGE)]
         worded = [mark for mark in marks if mark.text and self.is_sideways]
         headroom = 0.02 if worded else 0.14 if chart.guides else 0.08
-        self._x = Ruler(chart.x, xs, _SIDE_MARGINS)
+        ends_long = chart.x.unit == SIZE_N and max(xs, default=0) >= _LONG_LABELS_FROM
+        self._x = Ruler(chart.x, xs, _LONG_LABEL_MARGINS if ends_long else _SIDE_MARGINS)
         is_roomy = (self._origin or self.has_dots) and not self.is_sideways  # for labels below
         self._y = Ruler(axis, ys, (0.16 if is_roomy else 0.08, headroom))
         self.across, self.up = (self._y, self._x) if self.is_sideways else (self._x, self._y)
@@ -97,7 +101,9 @@ class Geometry:
     @property
     def titles(self) -> tuple[str, str]:
         """Of the axes `across` and `up`."""
-        y = f"{self._y.title}, log scale" if self.is_rescaled or self.has_dots else self._y.title
+        has_log_ratios = self.chart.y.unit == RATIO and self.chart.y.scale is Scale.LOG10
+        says_log = self.is_rescaled or self.has_dots or has_log_ratios
+        y = f"{self._y.title}, log scale" if says_log else self._y.title
         return (y, self._x.title) if self.is_sideways else (self._x.title, y)
 
     def hangs(self, mark: Mark) -> bool:

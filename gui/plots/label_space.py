@@ -50,7 +50,9 @@ class LabelSpace:
             stretch = QLineF(line.pointAt(share - half), line.pointAt(share + half))
             chain = [square.translated(stretch.pointAt(i / links)) for i in range(links + 1)]
             if all(map(self._is_free, chain)):
-                self.labels += chain
+                # Grown to the height of the letters, or the next label could touch them.
+                grown = side * 0.4
+                self.labels += [link.adjusted(-grown, -grown, grown, grown) for link in chain]
                 return stretch
         return None
 

@@ -13,6 +13,7 @@ from .look import Look, line_pen, translucent
 
 # Symbols closer than this merge into a smear, so the line stands alone.
 _SYMBOL_PITCH = 7.0
+_SHORTEST_LONE_LINE = 70.0
 _GAP_LIFT = 8.0
 _BAR_GAP = 7.0
 _OVERHANG = 1.5
@@ -118,7 +119,7 @@ class Overlay:
         if not self._geometry.has_bars:
             places = [self.place(spot) for spot in spots if isinstance(spot.item, Mark)]
             places = [place for place in places if self._frame.contains(place)]
-            if not is_line or len(places) * _SYMBOL_PITCH <= self._frame.width():
+            if not is_line or not self._are_crowded(places):
                 look.paint_symbols(painter, curve, places)
         for spot in spots:
             if isinstance(spot.item, Gap):
@@ -130,6 +131,12 @@ class Overlay:
                     painter.setClipRect(self._to_pixels.mapRect(spot.bar) & self._frame)
                     self._paint_whisker(painter, line, look.ink_on(curve))
                     painter.setClipRect(self._frame)
+
+    def _are_crowded(self, places: list[QPointF]) -> bool:
+        """A line may take only a part of the plot. A very short one would vanish without them."""
+        span = places[-1].x() - places[0].x() if places else 0.0
+        room = span if span >= _SHORTEST_LONE_LINE else self._frame.width()
+        return len(places) * _SYMBOL_PITCH > room
 
     def _paint_whisker(self, painter: QPainter, line: QLineF, ink: QColor) -> None:
         cap = QPointF(0, 3) if self._geometry.is_sideways else QPointF(3, 0)

@@ -26,6 +26,8 @@ class Ruler:
         """`margins` are left free below and above the values, as shares of their range."""
         self.axis = axis
         self._is_log = axis.scale in (Scale.LOG2, Scale.LOG10)
+        are_counts = not axis.unit and all(value % 1 == 0 for value in values)
+        self._is_whole = are_counts or axis.unit == units.ITERATION
         if axis.scale is Scale.CATEGORY:
             self._low, self._high = -0.5, max(len(axis.categories), 1) - 0.5
         else:
@@ -60,11 +62,11 @@ class Ruler:
             case Scale.DATE:
                 return self._date_ticks(low, high, room)
             case Scale.LOG2:
-                values = _binary_ticks(low, high, room)
+                values = _binary_ticks(low, high, room, self.axis.unit)
             case Scale.LOG10:
                 values = _decimal_ticks(low, high, room)
             case Scale.LINEAR:
-                values = _linear_ticks(low, high, room, whole=self.axis.unit == units.ITERATION)
+                values = _linear_ticks(low, high, room, whole=self._is_whole)
         return [(self.place(value), self._label(value)) for value in values]
 
     def _straight(self, value: float) -> float:
@@ -145,13 +147,14 @@ def _decimal_ticks(low: float, high: float, room: int) -> list[float]:
     return ticks if len(ticks) >= _FEWEST else _linear_ticks(low, high, room)
 
 
-def _binary_ticks(low: float, high: float, room: int) -> list[float]:
+def _binary_ticks(low: float, high: float, room: int, unit: str) -> list[float]:
     """Powers of two. Where some are left out, 1 and then 1 MiB stay if they are in range."""
     every = range(math.ceil(math.log2(low) - _SLACK), math.floor(math.log2(high) + _SLACK) + 1)
     if len(every) < _FEWEST:
         return _linear_ticks(low, high, room)
     anchor = next((power for power in (0, 20, 10) if power in every), every[0])
-    strides = itertools.chain((1, 2, 3), itertools.count(5, 5))  # 5 meets every KiB, MiB and GiB
+    # People measure sizes that are powers of 4 or 16. A stride of 5 meets every KiB, MiB and GiB.
+    strides = itertools.chain((1, 2, 4 if unit == units.SIZE_N else 3), itertools.count(5, 5))
     choices = ([p for p in every if (p - anchor) % stride == 0] for stride in strides)
     return [2.0**power for power in next(c for c in choices if len(c) <= max(room, _FEWEST))]
 

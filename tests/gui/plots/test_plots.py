@@ -5,18 +5,19 @@ from xml.etree import ElementTree
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
 from peakscope.core.analysis.charts.building import charts_for, sources_of
-from peakscope.core.analysis.charts.chart import Curve, Scale
+from peakscope.core.analysis.charts.chart import Axis, Chart, Curve, Mark, Scale
 from peakscope.core.analysis.compare.charts import overview_chart, ratio_charts
 from peakscope.core.analysis.compare.comparing import compare
 from peakscope.gui.plots.captions import legend_entries
 from peakscope.gui.plots.chart_grid import ChartGrid
 from peakscope.gui.plots.chart_view import ChartView
+from peakscope.gui.plots.label_space import LabelSpace
 from peakscope.gui.plots.look import Look
 from peakscope.gui.style.colours import DARK, LIGHT
 from peakscope.gui.style.theme import keep_apart, source_colour
@@ -274,3 +275,36 @@ def test_a_whisker_can_be_seen_on_a_bar_as_dark_as_text(show):
     image, inside = view.canvas.grab().toImage(), place_of(drawing, 1) + QPoint(0, 20)
     lightness = [image.pixelColor(inside + QPoint(x, 0)).lightness() for x in range(-4, 5)]
     assert max(lightness) > lightness[0] + 30
+
+
+def lines(x_axis, y_axis, *xs_of_curves):
+    curves = tuple(
+        Curve(label=str(at), colour_key="a", marks=tuple(Mark(x=x, y=2.0) for x in xs))
+        for at, xs in enumerate(xs_of_curves)
+    )
+    return Chart(title="It", x=x_axis, y=y_axis, curves=curves)
+
+
+def test_the_largest_size_keeps_its_label_and_ratios_own_up_to_a_log_scale(show):
+    sizes = Axis(label="Size", unit="N", scale=Scale.LOG2)
+    ratios = Axis(label="Speed", unit="×", scale=Scale.LOG10)
+    _, drawing = show(lines(sizes, ratios, [2**16, 2**20, 2**24]))
+    assert drawing.axes.labels["bottom"][-1] == "16,777,216"
+    assert drawing.geometry.titles == ("Size", "Speed, log scale")
+
+
+def test_symbols_crowded_into_a_part_of_the_plot_leave_their_line_alone(show, monkeypatch):
+    sparse, crowded, upright = range(0, 120, 20), range(120, 160), [60] * 12
+    view, _ = show(lines(Axis(label="Time"), Axis(label="Speed"), sparse, crowded, upright))
+    painted = set()
+    monkeypatch.setattr(Look, "paint_symbols", lambda *given: painted.add(len(given[-1])))
+    view.canvas.grab()
+    assert {len(sparse), len(upright)} <= painted and len(crowded) not in painted
+
+
+@pytest.mark.parametrize(("apart", "fits"), [(9, False), (14, True)])
+def test_labels_along_neighbouring_roofs_do_not_touch(apart, fits):
+    space, size = LabelSpace(QRectF(0, 0, 90, 90)), QSizeF(70, 14)
+    roof = QLineF(10, 20, 80, 20)
+    assert space.claim_along(roof, size)
+    assert bool(space.claim_along(roof.translated(0, apart), size)) == fits
