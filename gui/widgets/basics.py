@@ -196,6 +196,7 @@ def clear_layout(layout: QLayout) -> None:
     """Deletes every widget of a layout, those of nested layouts too."""
     while (item := layout.takeAt(0)) is not None:
         if (widget := item.widget()) is not None:
+            take_focus_from(widget, widget.parentWidget() or widget)
             widget.hide()
             widget.deleteLater()
         elif (nested := item.layout()) is not None:

@@ -8,12 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor, QTextDocument
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from peakscope.core.errors import PeakscopeError
 from peakscope.gui.style.colours import DARK, LIGHT
 from peakscope.gui.style.theme import keep_apart, source_colour
 from peakscope.gui.tasks import run_task, wait_for_tasks
 from peakscope.gui.widgets.basics import plain_tooltip
+from peakscope.gui.widgets.empty_state import EmptyState
+from peakscope.gui.widgets.layouts import vertical
 
 
 @settings(derandomize=True, max_examples=50, deadline=None, database=None)
@@ -90,3 +93,15 @@ def test_a_short_tooltip_keeps_its_lines_and_a_long_one_wraps(qapp):
 
     assert lines_of("5 rounds: 18.3 TFLOPS to 18.4 TFLOPS") == 1
     assert lines_of("word " * 40) > 1
+
+
+def test_the_focus_stays_near_a_button_that_is_taken_away(qtbot):
+    window, empty = QWidget(), EmptyState("Nothing yet", "", [("Add", lambda: None)])
+    qtbot.addWidget(window)
+    vertical(QPushButton("Another page"), empty, on=window)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    empty.findChild(QPushButton).setFocus()
+    empty.set_message("Comparing…", "")
+    assert empty.isAncestorOf(window.focusWidget())
