@@ -66,7 +66,7 @@ class KernelDialog(Sheet):
         self._file.textChanged.connect(self._show_file)
         self._show_file()
         self._file.setFocus()
-        self.resize(760, 560)
+        self.resize(840, 580)
 
     def accept(self) -> None:
         path = self._path()

@@ -31,6 +31,7 @@ _HOW_TO_REPORT = (
 class AboutDialog(Sheet):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, f"Peakscope {VERSION}", _PURPOSE)
+        self.setWindowTitle("About Peakscope")
         facts = {
             "Library": str(library_folder()),
             "Settings": str(settings_folder()),

@@ -17,6 +17,7 @@ from .items import Item, Shelf
 
 _NAME, _DATE, _DEVICES, _DRIVER, _FP32, _MEMORY = range(6)
 _NARROWEST_NAME_IN_LINES = 13
+_ROOMY_NAME_IN_LINES = 19
 
 
 def _joined(describe: Callable[[DeviceInfo], str]) -> Callable[[Item], str]:
@@ -82,10 +83,15 @@ class SessionTable(RowTable[Item]):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Columns give way to the name, the least telling first."""
         super().resizeEvent(event)
-        room = self.width() - _NARROWEST_NAME_IN_LINES * self.fontMetrics().height()
+        line = self.fontMetrics().height()
+        room = self.width() - _NARROWEST_NAME_IN_LINES * line
         for index in (_DATE, _FP32, _MEMORY, _DRIVER, _DEVICES):
             room -= self._widths[index]
             self.setColumnHidden(index, room < 0)
+        # What the name can spare shows the end of a device's, which tells its model.
+        spare = room - (_ROOMY_NAME_IN_LINES - _NARROWEST_NAME_IN_LINES) * line
+        least = self._widths[_DEVICES]
+        self.setColumnWidth(_DEVICES, least + max(0, min(spare, least)))
 
     def in_order(self, items: Sequence[Item]) -> list[Item]:
         ordered = super().in_order(items)

@@ -187,3 +187,10 @@ def test_a_slow_first_listing_says_how_far_it_is(qtbot, library, monkeypatch):
     assert "Reading the library" in labels(page)
     gate.set()
     qtbot.waitUntil(lambda: "No saved runs yet" in labels(page))
+
+
+def test_a_wide_table_has_room_for_the_whole_name_of_a_card(qtbot, page):
+    table = page.table
+    page.resize(140 * table.fontMetrics().height(), 680)
+    needed = table.fontMetrics().horizontalAdvance("NVIDIA GeForce RTX 4070 Ti")
+    qtbot.waitUntil(lambda: table.columnWidth(2) > needed)
