@@ -28,8 +28,8 @@ ITERATION = "iteration"
 # Of a log that gives no times.
 ROW = "row"
 
-# Sizes such as 4096 and 65536 are known by sight.
-_GROUPED_FROM = 100_000
+# Sizes such as 4096 are known by sight.
+_GROUPED_FROM = 10_000
 _RATES = frozenset({GFLOPS, GIOPS, GBPS})
 _ANY_RATE = re.compile(r".+/s|[kKMGTP]?(?:FLOPS|I?OPS|[bBf]ps|FPS)")
 _PER_SECOND = {SECONDS: 1.0, "ms": 1e3, MICROSECONDS: 1e6, NANOSECONDS: 1e9}

@@ -89,7 +89,7 @@ class Working(Struct, tag=True):
     fraction: float
     # Set while a candidate is first tried for a point that already has a correct one.
     challenger: Variant | None = None
-    # The time since the last message went into later tests too.
+    # The work is for all the tests to come, and `fraction` is of that.
     is_ahead: bool = False
 
 

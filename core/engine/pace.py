@@ -15,15 +15,11 @@ class Pace:
         for step, seconds in planned_seconds.items():
             self._before[step] = self._total
             self._total += seconds
-        self._done = self._set_aside = 0.0
-
-    def set_aside(self, seconds: float) -> None:
-        """Time that went into later steps, and so does not show that the run is slow."""
-        self._set_aside += seconds
+        self._done = 0.0
 
     def update(self, step: Hashable, fraction: float, elapsed: float) -> tuple[float, float]:
         """The share of the run that is done, which never falls, and the seconds left."""
         self._done = max(self._done, self._before[step] + self._planned[step] * fraction)
-        slowness = (elapsed - self._set_aside + _TRUST_SECONDS) / (self._done + _TRUST_SECONDS)
+        slowness = (elapsed + _TRUST_SECONDS) / (self._done + _TRUST_SECONDS)
         share = self._done / self._total if self._total else 0.0
         return share, (self._total - self._done) * slowness

@@ -33,7 +33,7 @@ from .discovery import shares_builds
 from .own_kernels import read_again
 from .tuning_cache import TuningCache
 
-STARTUP_SECONDS = 1.0
+_STARTUP_SECONDS = 1.0
 _MAX_ARMS = 8
 # The usual share of the planned samples.
 _SAMPLED_UNTIL_SETTLED, _SAMPLED_ON_A_GPU = 0.7, 0.35
@@ -65,7 +65,8 @@ class Plan:
     def estimated_seconds(self) -> float:
         turns = (stage[0] for stage in self.stages([self.settings.tests] * len(self.devices)))
         return sum(
-            STARTUP_SECONDS + sum(self.seconds_for(turn.device, test) for test in turn.tests)
+            self.seconds_to_start(turn)
+            + sum(self.seconds_for(turn.device, test) for test in turn.tests)
             for turn in turns
         )
 
@@ -92,6 +93,12 @@ class Plan:
         # One card must not run under two back ends at once.
         return [*alone, *grouped((turn.device.backend, turn) for turn in together).values()]
 
+    def seconds_to_start(self, turn: Turn) -> float:
+        """With the compiling that is done ahead of the tests."""
+        ahead = (test for test in turn.tests if self._is_built_ahead(turn.device, test))
+        tuning = sum(self._tuning_seconds(turn.device, test) for test in ahead)
+        return _STARTUP_SECONDS + tuning * _COMPILING / granted_cores()
+
     def seconds_for(self, device: DeviceInfo, test: str) -> float:
         benchmark = self.benchmark(test)
         if benchmark.unsupported(device):
@@ -107,13 +114,21 @@ class Plan:
                 samples *= _SAMPLED_ON_A_GPU if device.kind == "gpu" else _SAMPLED_UNTIL_SETTLED
             points = len(benchmark.points(device, config))
             total += effort.warmup_seconds + points * (samples + benchmark.seconds_per_point)
-            cache = TuningCache(
-                device, benchmark.info, config, build_options_of(self.settings, arm)
-            )
-            if cache.needs_search:
-                is_ahead = shares_builds(device) and benchmark.builds_ahead
-                share = _RACING + _COMPILING / granted_cores() if is_ahead else 1
-                total += benchmark.tuning_seconds * share * (3 if config.thorough else 1)
+        share = _RACING if self._is_built_ahead(device, test) else 1
+        return total + share * self._tuning_seconds(device, test)
+
+    def _is_built_ahead(self, device: DeviceInfo, test: str) -> bool:
+        return shares_builds(device) and self.benchmark(test).builds_ahead and granted_cores() > 1
+
+    def _tuning_seconds(self, device: DeviceInfo, test: str) -> float:
+        benchmark = self.benchmark(test)
+        if isinstance(benchmark, TracedBenchmark) or benchmark.unsupported(device):
+            return 0.0
+        total = 0.0
+        for arm in self.arms:
+            config, options = config_of(self.settings, arm), build_options_of(self.settings, arm)
+            if TuningCache(device, benchmark.info, config, options).needs_search:
+                total += benchmark.tuning_seconds * (3 if config.thorough else 1)
         return total
 
 

@@ -32,7 +32,7 @@ from .events import (
 )
 from .messages import RunTests, Working
 from .pace import Pace
-from .plan import STARTUP_SECONDS, Plan, Turn
+from .plan import Plan, Turn
 from .resuming import Resumption
 from .supervisor import Supervisor, check_build_options, messages_of_all
 
@@ -111,26 +111,28 @@ class Run:
         stages = plan.stages([[r.test for r in run.results if not r.finished] for run in firsts])
         pace = Pace(
             {
-                (number, test): plan.seconds_for(lead.device, test) if test else STARTUP_SECONDS
+                (number, test): plan.seconds_for(lead.device, test)
+                if test
+                else plan.seconds_to_start(lead)
                 for number, (lead, *_) in enumerate(stages)
                 for test in ("", *lead.tests)
             }
         )
         for number, turns in enumerate(stages):
-            shown = heard = time.monotonic()
+            shown = time.monotonic()
             estimate = pace.update((number, ""), 0, shown - started)
-            last = Progress(turns[0].first_run, turns[0].tests[0], Phase.STARTING, "", *estimate)
+            first_test = turns[0].tests[0]
+            last = Progress(turns[0].first_run, first_test, Phase.STARTING, "", *estimate)
             yield last
             supervisors = [Supervisor(plan, self._request(turn)) for turn in turns]
             for message in messages_of_all(supervisors, self._patience, lambda: self._stopped):
                 if isinstance(message, Working):
                     now = time.monotonic()
-                    if message.is_ahead:
-                        pace.set_aside(now - heard)
-                    heard = now
                     changed = (message.test, message.phase) != (last.test, last.phase)
                     if changed or now - shown > _PROGRESS_EVERY_SECONDS:
-                        step = (number, message.test)
+                        # Building ahead follows the first point's first look.
+                        is_first_point = message.test == first_test and not message.fraction
+                        step = (number, "" if message.is_ahead or is_first_point else message.test)
                         estimate = pace.update(step, message.fraction, now - started)
                         last = Progress(
                             message.run, message.test, message.phase, message.detail, *estimate

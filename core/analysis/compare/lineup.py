@@ -10,7 +10,7 @@ from ...hardware.catalogue import Entry
 from ...hardware.runtimes import handicap
 from ...session.description import Headline
 from ...session.model import IncidentKind, Point, Result, Session, Status
-from ...units import SENSOR_UNITS
+from ...units import SENSOR_UNITS, SIZE_N, format_x
 from ..describing import describe_tests
 from ..grouping import grouped
 from ..headlines import HeadlineFigure, best_point, headlines
@@ -172,7 +172,7 @@ def _gap(kind: str, reason: str = "") -> Figure:
 def _at_one_size(figures: dict[Entrant, Figure]) -> dict[Entrant, Figure]:
     """A user's kernel is timed, so a run that stopped at a smaller size would look the fastest."""
     largest = max((each.point.x or 0 for each in figures.values() if each.point), default=0)
-    gap = _gap("not comparable", f"It has no figure at N = {largest:.0f}.")
+    gap = _gap("not comparable", f"It has no figure at {format_x(largest, SIZE_N)}.")
     return {who: gap if f.point and f.point.x != largest else f for who, f in figures.items()}
 
 

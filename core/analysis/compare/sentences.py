@@ -19,6 +19,7 @@ from .verdicts import CHANGED, SAME_MARGIN, Verdict
 P = TypeVar("P", bound=ComparedPoint)
 
 # More tests than this moving one way are summed up before they are listed.
+_FAR_BEYOND_TYPICAL = 1.5
 _MANY_TESTS = 3
 _NOUNS = {WIDTH: "widths", BYTES: "sizes", SIZE_N: "sizes", ITERATION: "iterations"}
 _LOWER = {WIDTH: "narrower", BYTES: "smaller", SIZE_N: "smaller", ITERATION: "earlier"}
@@ -174,11 +175,18 @@ def _summary(moved: Sequence[Movement], tests: int, is_best: bool) -> list[str]:
     lead = f"{'Best against best, ' + share.lower() if is_best else share} {tests} tests"
     lead += f" {_are(count)} {main}"
     if main in CHANGED:
-        lead += f", typically by {amount(statistics.median_low(ways[main]))}"
+        typical, furthest = statistics.median_low(ways[main]), max(ways[main], key=_distance)
+        lead += f", typically by {amount(typical)}"
+        if _distance(furthest) > _distance(typical) + _distance(_FAR_BEYOND_TYPICAL):
+            lead += f" and at most by {amount(furthest)}"
     rest = [f"{len(ways[way])} {_are(len(ways[way]))} {way}" for way in lesser]
     if quiet := tests - changed:
         rest.append(f"{quiet} show{'s' * (quiet == 1)} no clear change")
     return [f"{lead}; {listed(rest)}." if rest else f"{lead}."]
+
+
+def _distance(ratio: float) -> float:
+    return abs(math.log(ratio))
 
 
 def _are(count: int) -> str:

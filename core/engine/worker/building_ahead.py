@@ -5,6 +5,7 @@ even a GPU's own figures could fall, as a laptop gives its power to a busy proce
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -54,9 +55,10 @@ class Builders:
         self._is_done = True
         tests = request.tests[request.tests.index(test) :]
         if shares := _shares(_by_program(self.device, request, tests)):
+            others = "with the tests to come, " if len(tests) > 1 else ""
             for built in _progress([BuildAhead(info, request.settings, each) for each in shares]):
-                step = Phase.COMPILING, f"for the tests to come, {built:.0%}"
-                self.send(Working(request.first_run, test, None, *step, 0.0, is_ahead=True))
+                step = Phase.COMPILING, f"{others}{built:.0%}", built
+                self.send(Working(request.first_run, test, None, *step, is_ahead=True))
             self.watch.overlook()
 
 
@@ -117,9 +119,12 @@ def _progress(orders: list[BuildAhead]) -> Iterator[float]:
     """Ends when all the builders have."""
     built, total = 0, sum(len(order.candidates) for order in orders)
     with suppress(OSError), ExitStack() as stack:
-        for builder in [stack.enter_context(Child(order)) for order in orders]:
+        builders = [stack.enter_context(Child(order)) for order in orders]
+        at_work = deque(builder.messages(_PATIENCE_SECONDS) for builder in builders)
+        while at_work:
             yield built / total
+            messages = at_work.popleft()
             with suppress(ChildDied):
-                for _ in builder.messages(_PATIENCE_SECONDS):
+                if next(messages, None) is not None:
                     built += 1
-                    yield built / total
+                    at_work.append(messages)

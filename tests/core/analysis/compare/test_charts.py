@@ -56,6 +56,15 @@ def test_the_overview_puts_the_worst_test_first():
     assert bars == [("clear change", 0, "−20.0%"), ("no clear change", 1, "+0.0%")]
 
 
+@pytest.mark.parametrize(("worst", "more"), [(40.0, ""), (10.0, " and at most by 9.0×")])
+def test_a_typical_slowdown_does_not_hide_a_far_worse_one(worst, more):
+    def measured(*values):
+        return session_of(run_of(*map(widths, "abc", values)))
+
+    (pair,) = compare([measured(90.0, 90.0, 90.0), measured(45.0, 45.0, worst)]).pairs
+    assert pair.sentences[0] == f"All 3 tests are slower, typically by 2.0×{more}."
+
+
 def test_a_test_that_moved_both_ways_counts_once_and_its_bars_say_what_the_text_does():
     def measured(slow, fast):
         mixed = sweep("mixed", {1: slow, 2: 90.0, 4: fast})

@@ -1,5 +1,7 @@
 """Real builders, beside a measuring process that is this one."""
 
+from contextlib import closing
+from itertools import islice
 from types import SimpleNamespace
 
 import psutil
@@ -98,6 +100,16 @@ def test_a_measuring_process_killed_meanwhile_leaves_no_builder_and_loses_no_poi
     assert builders
     assert not any(map(is_working, builders))
     assert all(result.finished and not result.failed_points() for result in run.session.results)
+
+
+@pytest.mark.skipif(granted_cores() < 2, reason="One core builds nothing ahead.")
+def test_the_bar_moves_while_the_builders_work(tmp_path, monkeypatch):
+    monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path / "pocl"))
+    run = Run(request_for(["memory.read", *LATER], "fresh")[0])
+    with closing(run.events()) as events:
+        ahead = (e for e in events if isinstance(e, Progress) and "to come" in e.detail)
+        first, *_, last = islice(ahead, 4)
+    assert first.fraction < last.fraction
 
 
 def is_working(process):
