@@ -69,7 +69,7 @@ def workers(parent=None):
         try:
             if "peakscope.core.engine.worker" in child.cmdline():
                 found.append(_behind_launcher(child))
-        except psutil.Error:
+        except (psutil.Error, OSError):  # Wine gives the second for a process that is ending
             continue
     return found
 

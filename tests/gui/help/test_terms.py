@@ -78,6 +78,7 @@ def test_a_card_and_the_captions_of_a_plot_explain_their_terms(open_window, wait
 
 def test_the_label_of_a_ridge_explains_itself(real_fonts, open_window, wait):
     window = open_window(paths=[files("peakscope.resources.reference") / H200])
+    window.resize(1360, 860)  # a narrow plot leaves the label out
     wait(lambda: sum(bool(view.canvas) for view in shown(window, ChartView)) == 3)
     canvas = shown(window, ChartView)[-1].canvas
     (area,) = [area for area, text, _ in canvas.drawing.overlay.labels if "ridge" in text]
