@@ -19,8 +19,8 @@ from .verdicts import CHANGED, SAME_MARGIN, Verdict
 P = TypeVar("P", bound=ComparedPoint)
 
 # More tests than this moving one way are summed up before they are listed.
-_FAR_BEYOND_TYPICAL = 1.5
 _MANY_TESTS = 3
+_FAR_BEYOND_TYPICAL = 1.5
 _NOUNS = {WIDTH: "widths", BYTES: "sizes", SIZE_N: "sizes", ITERATION: "iterations"}
 _LOWER = {WIDTH: "narrower", BYTES: "smaller", SIZE_N: "smaller", ITERATION: "earlier"}
 _HIGHER = {WIDTH: "wider", BYTES: "larger", SIZE_N: "larger", ITERATION: "later"}

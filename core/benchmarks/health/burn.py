@@ -124,7 +124,7 @@ class _CheckedLoad:
     def described(self, point: Point) -> Point:
         assert point.value
         spec = PointSpec(point.unit, point.series, point.x)
-        details = {INTENSITY: f"{self._job.turns} {units.OPS_PER_BYTE}", "timer": Clock.HOST.value}
+        details = {INTENSITY: f"{self._job.turns} flop/byte", "timer": Clock.HOST.value}
         return self._tuned.point(spec, [[point.value]], **details)
 
     def _run_batch(self, launches: int, during: str) -> None:

@@ -119,7 +119,7 @@ def test_the_load_that_draws_the_most_power_is_chosen(device, fitted, monkeypatc
     chosen = burn(device, 100).points[0].details["intensity"]
     tried = [turns for turns in read_at if intensities.count(turns) > 20]
     assert len(tried) >= 2
-    assert chosen == f"{max(tried)} ops/byte"
+    assert chosen == f"{max(tried)} flop/byte"
 
 
 def test_an_hour_gives_no_more_points_than_two_minutes(device, monkeypatch):
