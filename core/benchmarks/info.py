@@ -100,7 +100,7 @@ class BenchmarkInfo(Description, kw_only=True, frozen=True):
     unit: str
     x_unit: str = ""
     # Raise it whenever a change to the kernels or the sampler can move the figures.
-    revision: int = 4
+    revision: int = 5
     # As `Result.edition`.
     edition: str = ""
     # The smallest preset that runs it, or None if it runs only when asked for.

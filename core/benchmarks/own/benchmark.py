@@ -33,7 +33,7 @@ class OwnBenchmark(SampledBenchmark):
             unit=units.MICROSECONDS,
             x_unit=units.SIZE_N,
             x_label="Size",
-            revision=2,
+            revision=3,
             edition=kernel.edition,
             preset=None,
             options=tuple(_option(key, values) for key, values in kernel.tune.items()),

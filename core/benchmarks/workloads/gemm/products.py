@@ -55,7 +55,7 @@ class Gemm(SampledBenchmark):
         unit=units.GFLOPS,
         x_unit=units.SIZE_N,
         x_label="N",
-        revision=5,
+        revision=6,
         preset="thorough",
         bound=_bound,
         launch_operations=lambda series, n: _shape(PointSpec(units.GFLOPS, series, n)).operations,
