@@ -1,7 +1,5 @@
 """A line-up of devices as a table, sorted bars and words."""
 
-import csv
-import io
 from collections.abc import Iterable
 
 from ..analysis.charts.chart import Axis, Chart
@@ -16,7 +14,7 @@ from ..analysis.ratings.standing import TOO_HIGH, TOO_LOW
 from ..hardware.runtimes import Handicap
 from ..session.model import Status
 from ..units import format_value
-from .columns import Column, Table, Tone, spreadsheet_cell
+from .columns import Column, Table, Tone
 
 # A table may have thousands of columns.
 _MOST_CHARTS = 24
@@ -129,7 +127,7 @@ def meanings(lineup: Lineup, measures: Iterable[Measure]) -> list[str]:
     return [f"{', '.join(own)}: {meaning}." for meaning, own in by_meaning.items()]
 
 
-def lineup_rows(lineup: Lineup) -> list[list[str]]:
+def lineup_rows(lineup: Lineup) -> list[list[str | float | None]]:
     """For a spreadsheet: a row a device, with each figure's marks beside it."""
     measures = lineup.measures
     titles = ((f"{m.label} [{m.unit}]", f"{m.label} note") for m in measures)
@@ -140,13 +138,7 @@ def lineup_rows(lineup: Lineup) -> list[list[str]]:
         rows.append([entrant.label, entrant.side.run.device.driver if entrant.side else ""])
         for figure in (lineup.figures(measure)[entrant] for measure in measures):
             rows[-1] += [figure.value, dotted(", ".join(figure.marks), figure.reason)]
-    return [[spreadsheet_cell(cell) for cell in row] for row in rows]
-
-
-def lineup_csv(lineup: Lineup) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(lineup_rows(lineup))
-    return text.getvalue()
+    return rows
 
 
 def lineup_charts(

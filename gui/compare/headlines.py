@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from ...core.analysis.compare.lineup import Entrant, Lineup
-from ...core.report.columns import Table
+from ...core.report.columns import Table, for_spreadsheet
 from ...core.report.lineup import figure_text, lineup_charts, lineup_rows, lineup_table
 from ..plots.chart_grid import ChartGrid
 from ..widgets.basics import add_command, clear_layout
@@ -73,5 +73,4 @@ class HeadlinesTab(QWidget):
         return "\n".join(lines)
 
     def _copy(self) -> None:
-        rows = lineup_rows(self._lineup)
-        QGuiApplication.clipboard().setText("".join("\t".join(row) + "\n" for row in rows))
+        QGuiApplication.clipboard().setText(for_spreadsheet(lineup_rows(self._lineup)))

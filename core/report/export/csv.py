@@ -83,7 +83,9 @@ def to_csv(sessions: Sequence[Session]) -> str:
     return csv_text(_COLUMNS, ([get(line) for get in _COLUMNS.values()] for line in lines))
 
 
-def csv_text(header: Iterable[str], rows: Iterable[Iterable[str | float | None]]) -> str:
+def csv_text(
+    header: Iterable[str | float | None], rows: Iterable[Iterable[str | float | None]]
+) -> str:
     writer = csv.writer(output := io.StringIO(), lineterminator="\n")
     writer.writerows(map(spreadsheet_cell, row) for row in chain([header], rows))
     return output.getvalue()

@@ -11,7 +11,7 @@ from ...errors import PeakscopeError
 from ...library.destination import Destination
 from ...session.file import encode_sessions
 from ...session.model import Session
-from .csv import to_csv
+from .csv import csv_text, to_csv
 from .formats import FORMATS, PICTURES, format_of
 from .wishes import HEADLINES, NO_WISHES, Wishes
 
@@ -88,10 +88,11 @@ def table_text(sessions: Sequence[Session], wishes: Wishes = NO_WISHES) -> str:
         _refuse_extras(wishes, "a CSV of points")
         return to_csv(_chosen(sessions, wishes))
     from ...analysis.compare.lineup import Lineup
-    from ..lineup import lineup_csv
+    from ..lineup import lineup_rows
 
     _refuse_extras(replace(wishes, rated=()), "CSV")
-    return lineup_csv(Lineup(sessions, wishes.rated))
+    header, *rows = lineup_rows(Lineup(sessions, wishes.rated))
+    return csv_text(header, rows)
 
 
 def _report(
