@@ -103,7 +103,12 @@ class Track:
         return Mark(x=x, y=value, spread=band, hover=hover, key=point.key, through=through)
 
     def _gap(self, point: Point, x: float) -> Gap:
-        hover = f"{self._heading(point)}\n{point.status}: {point.reason}"
+        heading = self._heading(point)
+        if self.info.plot is PlotKind.TIMELINE and not self.info.is_free_form and not point.x:
+            # It stands for the rest of a test that was cut short, so it goes where that ended.
+            x = max(each.x or 0.0 for each in self.result.points)
+            heading = self.source.label
+        hover = f"{heading}\n{point.status}: {point.reason}"
         return Gap(x=x, status=str(point.status), hover=hover, key=point.key)
 
     def _heading(self, point: Point) -> str:

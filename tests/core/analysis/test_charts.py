@@ -154,3 +154,11 @@ def test_overlaid_series_of_widths_stay_bars():
     points = [ok(x, 9.0, "GB/s", name) for name in ("write", "copy", "triad") for x in (1, 2)]
     runs = [run_of(result("memory.stream", "width", points), device=each) for each in (H200, CPU)]
     assert [chart.form for chart in charts(*runs)] == [Form.BARS] * 3
+
+
+@pytest.mark.parametrize("status", [Status.CANCELLED, Status.FAILED])
+def test_a_test_over_time_that_was_cut_short_is_marked_where_it_ended(status):
+    points = [*curve([10, 11, 12], [30, 31, 30], "GB/s"), absent(0.0, status, unit="GB/s")]
+    (chart,) = charts(run_of(result("health.memory", "s", points)))
+    (gap,) = chart.curves[0].gaps
+    assert (gap.x, gap.status) == (12, status) and "0 s" not in gap.hover
