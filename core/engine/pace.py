@@ -16,10 +16,16 @@ class Pace:
             self._before[step] = self._total
             self._total += seconds
         self._done = 0.0
+        self._step: Hashable = None
+        self._slowness_before = 1.0
 
     def update(self, step: Hashable, fraction: float, elapsed: float) -> tuple[float, float]:
         """The share of the run that is done, which never falls, and the seconds left."""
         self._done = max(self._done, self._before[step] + self._planned[step] * fraction)
         slowness = (elapsed + _TRUST_SECONDS) / (self._done + _TRUST_SECONDS)
-        share = self._done / self._total if self._total else 0.0
-        return share, (self._total - self._done) * slowness
+        # A step advances unevenly, so its pace tells on the later ones only once it has ended.
+        if step != self._step:
+            self._step, self._slowness_before = step, slowness
+        end = max(self._done, self._before[step] + self._planned[step])
+        left = (end - self._done) * slowness + (self._total - end) * self._slowness_before
+        return self._done / self._total if self._total else 0.0, left
