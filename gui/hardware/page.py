@@ -75,8 +75,7 @@ class HardwarePage(QWidget):
             self._show_own(own_devices(devices, (), session))
 
     def _show_own(self, devices: list[OwnDevice]) -> None:
-        # The first keeps its colour, and that should be one of this computer.
-        keep_apart(each.colour_key for each in sorted(devices, key=lambda each: not each.is_here))
+        keep_apart(each.colour_key for each in devices)
         self.lists.show_own(devices)
 
     def _choose_view(self, view: str) -> None:

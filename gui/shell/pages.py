@@ -13,8 +13,10 @@ from ...core.analysis.health.model import is_check
 from ...core.engine.discovery import Discovery
 from ...core.library.folder import Library
 from ...core.session.model import Session
+from ..benchmark.device_list import device_key
 from ..benchmark.page import BenchmarkPage
 from ..benchmark.run_page import RunPage
+from ..style.theme import reserve_colours
 from ..tasks import run_task
 from ..widgets.basics import Choice, take_focus_from
 from .document import Document
@@ -92,6 +94,7 @@ class Pages(QStackedWidget):
         """None while the search is going."""
         self._discovery = discovery
         if discovery:
+            reserve_colours(map(device_key, discovery.devices))
             for page in self.run_pages.values():
                 page.set_devices(discovery)
         self.refresh()

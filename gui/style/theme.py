@@ -25,6 +25,8 @@ class _Current(QObject):
 
 
 _current = _Current()
+# The places in the palette of this computer's devices, which they keep beside any other source.
+_reserved: dict[str, int] = {}
 # The colour keys that had to leave their own place in the palette, and where they went.
 _moved: dict[str, int] = {}
 # The last colours are spares, too pale or too dark for a device that is shown alone.
@@ -39,23 +41,38 @@ def theme() -> Theme:
 
 
 def source_colour(colour_key: str, colours: Theme | None = None) -> str:
-    """The colour of one device, runtime or arm. Only `keep_apart` ever changes it."""
+    """The colour of one device, runtime or arm. Only the next two functions ever change it."""
     return (colours or theme()).sources[_place(colour_key)]
+
+
+def reserve_colours(colour_keys: Iterable[str]) -> None:
+    """For this computer's devices, which the sidebars list together whatever else is shown."""
+    _reserved.clear()
+    _reserved.update(_apart(colour_keys))
+    _moved.update(_reserved)
+    theme_changed.emit()
 
 
 def keep_apart(colour_keys: Iterable[str]) -> None:
     """For sources about to be shown together: if the palette can hold them, they will differ.
 
-    The outcome depends on nothing but the keys, so that every window and export agrees.
+    The outcome depends on nothing but the keys and the reserved colours, so that every page and
+    export agrees.
     """
-    places = {key: _own_place(key) for key in sorted(colour_keys)}
-    if len(places) <= len(LIGHT.sources):
-        holders = {place: key for key, place in reversed(places.items())}
-        free = (place for place in range(len(LIGHT.sources)) if place not in holders)
-        places = {key: at if holders[at] == key else next(free) for key, at in places.items()}
+    places = _apart(colour_keys)
     if changes := {key: place for key, place in places.items() if place != _place(key)}:
         _moved.update(changes)
         theme_changed.emit()
+
+
+def _apart(colour_keys: Iterable[str]) -> dict[str, int]:
+    in_turn = sorted(colour_keys, key=lambda key: (key not in _reserved, key))
+    places = {key: _own_place(key) for key in in_turn}
+    if len(places) > len(LIGHT.sources):
+        return places
+    holders = {place: key for key, place in reversed(places.items())}
+    free = (place for place in range(len(LIGHT.sources)) if place not in holders)
+    return {key: at if holders[at] == key else next(free) for key, at in places.items()}
 
 
 def _place(colour_key: str) -> int:
@@ -63,7 +80,7 @@ def _place(colour_key: str) -> int:
 
 
 def _own_place(colour_key: str) -> int:
-    return zlib.crc32(colour_key.encode(errors="replace")) % _OWN_PLACES
+    return _reserved.get(colour_key, zlib.crc32(colour_key.encode(errors="replace")) % _OWN_PLACES)
 
 
 def set_appearance(appearance: Appearance) -> None:

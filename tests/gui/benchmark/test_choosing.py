@@ -13,9 +13,10 @@ from peakscope.core.engine.discovery import Discovery
 from peakscope.core.session.description import Group, PlotKind
 from peakscope.core.session.model import Settings
 from peakscope.gui.benchmark import benchmark_tree
+from peakscope.gui.benchmark.device_list import device_key
 from peakscope.gui.shell.pages import Page
 from peakscope.gui.shell.preferences import Preferences, preferences_path
-from peakscope.gui.style.theme import Appearance, theme
+from peakscope.gui.style.theme import Appearance, keep_apart, source_colour, theme
 from support.recording import cuda_card
 from support.window import (
     activate,
@@ -195,3 +196,15 @@ def test_a_card_with_two_back_ends_is_listed_once_and_offers_the_choice(open_win
     assert sidebar.chosen_devices() == [opencl, cuda]
     sidebar.set_devices(Discovery([opencl]))
     assert (sidebar.backends.isVisible(), sidebar.chosen_devices()) == (False, [opencl])
+
+
+def test_the_devices_differ_in_colour_from_the_start_and_keep_theirs(open_window, discovery):
+    # Seven devices for six usual colours, so two would share one.
+    devices = [replace(discovery.devices[0], position=number) for number in range(7)]
+    open_window(found=Discovery(devices=devices))
+    keys = [device_key(device) for device in devices]
+    colours = [source_colour(key) for key in keys]
+    assert len(set(colours)) == len(devices)
+    for key in keys:
+        keep_apart([key, *"ABCDEFG"])
+    assert [source_colour(key) for key in keys] == colours
