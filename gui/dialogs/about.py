@@ -23,8 +23,10 @@ _PURPOSE = (
     "changed since last time. Every figure comes from a kernel whose output was checked."
 )
 _HOW_TO_REPORT = (
-    "Send this with a few words on what you were doing. Peakscope sends nothing by itself, and has "
-    "left your home folder out. For a missing device, add the report under Devices and Drivers."
+    "Peakscope sends nothing. Copy these details into a message to wherever you got Peakscope "
+    "from, and say what you were doing. For a missing device, add the report from Help → Devices "
+    "and Drivers.\n\nThe details are all below: the versions, and any faults since the window "
+    "opened, with your home folder left out."
 )
 
 

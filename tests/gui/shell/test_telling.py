@@ -104,3 +104,11 @@ def test_enter_presses_the_button_that_has_the_focus(open_window):
     window = open_window()
     QTest.keyClick(window.tabs.buttons[Page.COMPARE], Qt.Key.Key_Return)
     assert window.pages.current is Page.COMPARE
+
+
+def test_report_a_problem_says_what_to_do_with_the_report(open_window):
+    said = []
+    window = open_window()
+    on_dialog(lambda dialog: said.append(labels(dialog)))
+    window.show_problem_details()
+    assert "sends nothing" in said[0] and "wherever you got Peakscope from" in said[0]
