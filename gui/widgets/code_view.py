@@ -5,7 +5,7 @@ import re
 from PySide6.QtGui import QColor, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit
 
-from ..style.theme import theme
+from ..style.theme import theme, theme_changed
 from .basics import named, set_role
 
 _TOKENS = re.compile(
@@ -29,5 +29,5 @@ def code_view(name: str, text: str, *, is_source: bool = False) -> QPlainTextEdi
     view.setPlainText(text)
     if is_source:
         view.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        _Highlighter(view.document())
+        theme_changed.connect(_Highlighter(view.document()).rehighlight)
     return view

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from peakscope.core.errors import PeakscopeError
 from peakscope.gui.style.colours import DARK, LIGHT
-from peakscope.gui.style.theme import keep_apart, source_colour
+from peakscope.gui.style.theme import Appearance, keep_apart, set_appearance, source_colour
 from peakscope.gui.tasks import run_task, wait_for_tasks
 from peakscope.gui.widgets.basics import plain_tooltip
+from peakscope.gui.widgets.code_view import code_view
 from peakscope.gui.widgets.empty_state import EmptyState
 from peakscope.gui.widgets.layouts import vertical
 
@@ -105,3 +106,12 @@ def test_the_focus_stays_near_a_button_that_is_taken_away(qtbot):
     empty.findChild(QPushButton).setFocus()
     empty.set_message("Comparing…", "")
     assert empty.isAncestorOf(window.focusWidget())
+
+
+def test_the_colours_of_a_source_follow_the_theme(qapp):
+    set_appearance(Appearance.DARK)
+    view = code_view("Source", "// a comment", is_source=True)
+    qapp.processEvents()
+    set_appearance(Appearance.LIGHT)
+    (comment,) = view.document().firstBlock().layout().formats()
+    assert comment.format.foreground().color().name() == LIGHT.muted
