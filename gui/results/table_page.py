@@ -1,5 +1,6 @@
 """The Table tab: every figure, to sort, search, copy and inspect."""
 
+from dataclasses import replace
 from textwrap import shorten
 
 from PySide6.QtGui import QGuiApplication
@@ -12,13 +13,18 @@ from ..widgets.row_table import RowTable
 from .page import ResultPage
 
 _LONGEST_NOTES = 400
+# Every figure names its timer, which would crowd out the rest. The line below the table has it.
+_COLUMNS = (
+    *points.COLUMNS[: points.NOTES],
+    replace(points.COLUMNS[points.NOTES], text=lambda row: points.remarks(row.point, {"timer"})),
+)
 
 
 class TablePage(ResultPage):
     def __init__(self) -> None:
         super().__init__()
         self._rows: list[points.ListedPoint] = []
-        self.table = RowTable("All figures", points.COLUMNS, identity=lambda row: row.ref)
+        self.table = RowTable("All figures", _COLUMNS, identity=lambda row: row.ref)
         self.table.horizontalHeader().setSortIndicatorClearable(True)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.activated.connect(lambda index: self._inspect(self.table.items[index.row()]))
@@ -70,7 +76,8 @@ class TablePage(ResultPage):
     def _describe(self) -> None:
         rows, selected = self.table.items, self.table.selected()
         if rows:
-            self._count.setText(f"{counted(len(rows), 'row')}. Double-click one to inspect it.")
+            hint = "Select one for all its notes, or double-click to inspect it."
+            self._count.setText(f"{counted(len(rows), 'row')}. {hint}")
         elif self.search.text():
             self._count.setText("Nothing matches. Try fewer words.")
         else:

@@ -8,7 +8,7 @@ from peakscope.core.analysis.describing import describe
 from peakscope.core.benchmarks.registry import benchmark_of
 from peakscope.core.errors import PeakscopeError
 from peakscope.core.library.user_limits import load_user_limits, save_user_limit
-from peakscope.core.report.points import BANDWIDTH, RESULT
+from peakscope.core.report.points import BANDWIDTH, NOTES, RESULT
 from peakscope.core.session.model import Result
 from peakscope.gui.dialogs.inspector import Inspector
 from peakscope.gui.results.limit_sheet import parse_limit
@@ -224,3 +224,12 @@ def test_a_failed_test_keeps_its_card_and_the_place_of_its_plot(view):
     assert {"Failed", "did not build"} <= set(labels(overview.devices[0].cards["FP32"]).split("\n"))
     assert overview.plots.views[0].chart.test == "compute.fp32"
     assert open_tab(view, "Compute").grid.rows.views[0].chart.test == "compute.fp32"
+
+
+def test_the_table_keeps_notes_short_and_gives_a_selected_row_all_of_them(view):
+    point = ok(1, 100, details={"working set": "4 GiB", "timer": "device events"})
+    view.set_session(session_of(run_of(result("compute.fp32", "width", [point]))))
+    page = open_tab(view, "Table")
+    assert column(page.table.model(), NOTES) == ["working set: 4 GiB"]
+    page.table.selectRow(0)
+    assert "working set: 4 GiB; timer: device events" in labels(page)
