@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ...core.analysis.compare.comparison import Comparison, JudgedPoint
 from ...core.analysis.compare.verdicts import Verdict
@@ -16,7 +16,7 @@ from ..widgets.basics import PlainLabel, add_command, search_box
 from ..widgets.layouts import horizontal, vertical
 from ..widgets.row_table import RowTable
 from ..widgets.segments import Segments
-from ..widgets.tags import TagDelegate
+from ..widgets.tags import KeepsEnd
 
 _ALL, _LOST, _NO_RATIO = "all", "lost", "no ratio"
 _FILTERS = (_ALL, _LOST, Verdict.SLOWER, Verdict.FASTER, Verdict.UNCLEAR, Verdict.SAME, _NO_RATIO)
@@ -52,16 +52,6 @@ _VERDICT, _RUN, _TEST, _POINT = range(4)
 _SHARES = {_RUN: 3, _TEST: 5, _POINT: 4}
 
 
-class _KeepsEnd(TagDelegate):
-    """Runs of one model differ only at the end of their names, as in "NVIDIA H200 · node2"."""
-
-    def initStyleOption(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        super().initStyleOption(option, index)
-        option.textElideMode = Qt.TextElideMode.ElideLeft
-
-
 class VerdictTable(QWidget):
     # With the point that was double-clicked.
     activated = Signal(object)
@@ -77,7 +67,7 @@ class VerdictTable(QWidget):
         self.table = RowTable("Verdicts", _COLUMNS, tooltip=_tooltip, shares=_SHARES)
         self.table.sortByColumn(_VERDICT, Qt.SortOrder.AscendingOrder)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at their ends
-        self.table.setItemDelegateForColumn(_RUN, _KeepsEnd(self.table))
+        self.table.setItemDelegateForColumn(_RUN, KeepsEnd(self.table))
         self.table.activated.connect(lambda at: self.activated.emit(self.table.items[at.row()]))
         self.table.selection_changed.connect(self._explain)
         add_command(self.table, "Copy for a spreadsheet", self._copy, "Ctrl+C")

@@ -1,6 +1,7 @@
 """The history of one headline of the selected session."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -13,6 +14,8 @@ from ...core.units import format_value
 from ..plots.chart_view import ChartView
 from ..widgets.basics import PlainLabel, clear_layout, facts_table, narrow_combo, scrolling
 from ..widgets.layouts import FILLER, vertical
+
+_NOT_PLOTTED = "These are your own runs. This session is not among them."
 
 
 class InsightPanel(QWidget):
@@ -82,6 +85,8 @@ class InsightPanel(QWidget):
         figure = self._figure()
         readings = self._history(figure) if figure else []
         self.chart = history_chart(readings) if readings else None
+        if self.chart and all(reading.entry is not self._entry for reading in readings):
+            self.chart = replace(self.chart, notes=(_NOT_PLOTTED, *self.chart.notes))
         self._absent.setText(
             "A history appears once the library has your own undisturbed runs of this device."
             if figure

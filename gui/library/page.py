@@ -17,7 +17,7 @@ from .browser import SessionBrowser
 from .details import DetailsPanel
 from .items import Item, Running, Shelf, what_to_compare
 
-_DETAILS_WIDTH = 450
+_DETAILS_WIDTH = 400
 
 
 class LibraryPage(QWidget):

@@ -13,11 +13,11 @@ from ...core.report.columns import Column, muted
 from ...core.session.equipment import DeviceInfo
 from ...core.units import format_value
 from ..widgets.row_table import RowTable
+from ..widgets.tags import KeepsEnd
 from .items import Item, Shelf
 
 _NAME, _DATE, _DEVICES, _DRIVER, _FP32, _MEMORY = range(6)
 _NARROWEST_NAME_IN_LINES = 13
-_ROOMY_NAME_IN_LINES = 19
 
 
 def _joined(describe: Callable[[DeviceInfo], str]) -> Callable[[Item], str]:
@@ -77,6 +77,7 @@ class SessionTable(RowTable[Item]):
         for index, sample in enumerate(_SAMPLES, 1):
             self.fit_column(index, sample)
         self._widths = [self.columnWidth(index) for index in range(len(_COLUMNS))]
+        self.setItemDelegateForColumn(_DEVICES, KeepsEnd(self))
         self.horizontalHeader().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setSortIndicator(_DATE, Qt.SortOrder.DescendingOrder)
 
@@ -88,10 +89,9 @@ class SessionTable(RowTable[Item]):
         for index in (_DATE, _FP32, _MEMORY, _DRIVER, _DEVICES):
             room -= self._widths[index]
             self.setColumnHidden(index, room < 0)
-        # What the name can spare shows the end of a device's, which tells its model.
-        spare = room - (_ROOMY_NAME_IN_LINES - _NARROWEST_NAME_IN_LINES) * line
+        # The name shares what is left with the devices.
         least = self._widths[_DEVICES]
-        self.setColumnWidth(_DEVICES, least + max(0, min(spare, least)))
+        self.setColumnWidth(_DEVICES, least + max(0, min(room // 2, least)))
 
     def in_order(self, items: Sequence[Item]) -> list[Item]:
         ordered = super().in_order(items)

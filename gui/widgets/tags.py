@@ -58,3 +58,13 @@ class TagDelegate(QStyledItemDelegate):
         painter.setPen(colour)
         painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, word)
         painter.restore()
+
+
+class KeepsEnd(TagDelegate):
+    """For names that differ at their ends: "NVIDIA GeForce RTX 4070", "NVIDIA H200 · node2"."""
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideLeft

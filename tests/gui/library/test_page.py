@@ -162,6 +162,12 @@ def test_the_history_follows_the_selection(qtbot, page):
     assert insight.chart.title == "FP32 of AMD EPYC 7B13 over time"
 
 
+def test_a_history_says_when_the_selected_session_is_not_in_it(qtbot, page):
+    for title, is_left_out in (("first", False), ("shipped", True)):
+        select(qtbot, page, title)
+        assert ("not among them" in page.details.insight.chart.notes[0]) == is_left_out
+
+
 def test_markup_stays_text_and_controls_have_names(qtbot, page):
     select(qtbot, page, MARKUP)
     tooltip = page.table.model().index(1, 0).data(Qt.ItemDataRole.ToolTipRole)
@@ -189,8 +195,9 @@ def test_a_slow_first_listing_says_how_far_it_is(qtbot, library, monkeypatch):
     qtbot.waitUntil(lambda: "No saved runs yet" in labels(page))
 
 
-def test_a_wide_table_has_room_for_the_whole_name_of_a_card(qtbot, page):
-    table = page.table
-    page.resize(140 * table.fontMetrics().height(), 680)
-    needed = table.fontMetrics().horizontalAdvance("NVIDIA GeForce RTX 4070 Ti")
-    qtbot.waitUntil(lambda: table.columnWidth(2) > needed)
+def test_a_small_screen_has_room_for_the_whole_name_of_a_card(qtbot, page, real_fonts):
+    metrics = page.table.fontMetrics()
+    page.resize(91 * metrics.height(), 680)  # 1280 pixels at the usual 14 a line
+    needed = metrics.horizontalAdvance("NVIDIA H100 80GB HBM3") + metrics.height()
+    QApplication.processEvents()
+    assert page.table.columnWidth(2) > needed
