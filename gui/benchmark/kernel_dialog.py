@@ -27,7 +27,7 @@ _INTRODUCTION = (
     "Peakscope tunes your kernel, checks its answer, times it and places it on the device's "
     "roofline. A short Python file tells it the arguments and the sizes."
 )
-_START = "Choose that file, or a .cl or .cu file to have one written for you."
+_START = "Choose that Python file, or a .cl or .cu file to have one written for you."
 _RUNS_CODE = "Adding it runs this file, with your rights, as does every run."
 _KINDS = "Kernels and their Python files (*.cl *.cu *.py)"
 _MOST_SHOWN = 50_000

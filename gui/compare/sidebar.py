@@ -124,6 +124,9 @@ class CompareSidebar(QFrame):
         is_baseline: bool | None,
     ) -> QFrame:
         started, title = local_time(session.started), session_title(session)
+        # Runs of the same minute are labelled to the second.
+        if started and sides and (exact := sides[0].label.split(SEPARATOR)[-1]).startswith(started):
+            started = exact
         names = [
             with_swatch(side.colour_key if side.ref in plotted else "", _name(side, started))
             for side in sides

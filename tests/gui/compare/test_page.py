@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -5,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from peakscope.core.analysis.compare.comparing import compare
 from peakscope.core.analysis.compare.pairing import RunRef
+from peakscope.core.analysis.phrases import local_time
 from peakscope.core.library.folder import Library
 from peakscope.core.session.model import Arm, Tool
 from peakscope.gui.compare.page import ComparePage
@@ -262,3 +265,12 @@ def test_a_rating_joins_a_lone_session_and_leaves_again(qtbot, page):
     assert page.view.headlines.table.model().index(1, 0).data() == "NVIDIA GeForce RTX 4090 (rated)"
     click(page, "Remove NVIDIA GeForce RTX 4090")
     assert page.empty.isVisible() and len(page.sessions) == 1
+
+
+def test_the_cards_of_one_minute_give_their_time_once(qtbot, page):
+    first, second = quick(), quick()
+    second.started = first.started + timedelta(seconds=9)
+    show(qtbot, page, first, second)
+    minute = local_time(first.started)
+    times = [line for line in labels(page.sidebar).splitlines() if minute in line]
+    assert times == [f"{minute}:00", f"{minute}:09"]
