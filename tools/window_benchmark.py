@@ -18,6 +18,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
@@ -81,19 +82,24 @@ class Watcher(QObject):
 
     def _follow(self, event: Event) -> None:
         self.has_point |= isinstance(event, PointMeasured) and event.point.value is not None
+        self._watch_plots()  # a point can be painted before the next tick
 
     def _tick(self) -> None:
         now = time.perf_counter()
         self.longest_stall = max(self.longest_stall, now - self._last_tick - TICK_MS / 1000)
         self._last_tick = now
+        self._watch_plots()
+
+    def _watch_plots(self) -> None:
         if self.has_point and self.first_plot == float("inf"):
             for plot in self._window.findChildren(QGraphicsView):
                 plot.viewport().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint:
+        plot: Any = watched.parent()
+        if event.type() == QEvent.Type.Paint and plot.drawing.geometry.spots:
             self.first_plot = min(self.first_plot, time.perf_counter() - self._started)
-        watched.removeEventFilter(self)
+            watched.removeEventFilter(self)
         return False
 
 
