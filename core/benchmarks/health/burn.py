@@ -50,7 +50,7 @@ class Burn(HealthTest):
         unit=units.GFLOPS,
         x_unit=units.SECONDS,
         x_label="Time",
-        revision=1,
+        revision=2,
         preset=None,
         options=OPTIONS,
     )

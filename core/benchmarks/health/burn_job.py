@@ -18,6 +18,7 @@ from ..workbench import Workbench, floor_power_of_two, require_room
 _DATA = Bits(0x807FFFFF_807FFFFF, 0x3F800000_3F800000)
 _INTENSITIES = (2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 _GPU_TRIPS, _CPU_TRIPS = 128, 512
+_MOST_GROUPS = 2**16
 _CONFIRMED_ITEMS = 8
 # Sums are some hundreds. Rounding moves one by a few hundredths, and a missed step by tens.
 _TOLERANCE = 0.5
@@ -40,7 +41,7 @@ class BurnLoads(SampledBenchmark):
 
 
 class BurnJob(Job):
-    max_scale = 2**16
+    """Scale counts groups a compute unit. With fewer, a short sample would leave units idle."""
 
     def __init__(self, turns: int, variant: Variant, bench: Workbench) -> None:
         self.turns, self._bench = turns, bench
@@ -51,16 +52,17 @@ class BurnJob(Job):
         self.defines = {"WIDTH": self._width, "CHAINS": self._chains, "TRIPS": self._trips}
         self.kernels = (bench.kernel("burn.cl", "burn", self.defines),)
         self.group = group_size(self.kernels[0], variant)
+        self.max_scale = _MOST_GROUPS // bench.compute_units
         self._data = large_random_words(bench, _DATA)
         self._block_words = self._trips * self._chains * self._width * self.group
         require_room(self._block_words * WORD_BYTES, self._data.size)
         self._blocks = floor_power_of_two(self._data.size / (self._block_words * WORD_BYTES))
 
     def work(self, scale: int) -> float:
-        return scale * self._block_words * WORD_BYTES * self.turns
+        return scale * self._bench.compute_units * self._block_words * WORD_BYTES * self.turns
 
     def launch(self, scale: int) -> None:
-        items = scale * self.group
+        items = self._items(scale)
         numbers = np.uint32(self._blocks - 1), np.uint32(self.turns)
         out = self._bench.output(2 * WORD_BYTES * items)
         self.kernels[0].launch(items, self.group, out, self._data.buffer, *numbers)
@@ -70,13 +72,16 @@ class BurnJob(Job):
 
     def confirmed_results(self, scale: int) -> NDArray[np.uint32]:
         """Of one launch: a sum and a hash for each item. The host works out some of the sums."""
-        items = scale * self.group
+        items = self._items(scale)
         results = self._bench.results(lambda: self.launch(scale), np.uint32, 2 * items)
         sums = results.view(np.float32)[::2]
         for item in spot_checks(items, _CONFIRMED_ITEMS).tolist():
             if not abs(sums[item] - (wanted := self._sum_of(item))) < _TOLERANCE:
                 raise WrongResult(f"The burn gave {sums[item]:.6g} for {wanted:.6g}.")
         return results
+
+    def _items(self, scale: int) -> int:
+        return scale * self._bench.compute_units * self.group
 
     def _sum_of(self, item: int) -> float:
         """The turns are linear, so all lanes and chains can be added up before them."""

@@ -1,8 +1,11 @@
+import math
+
 import pytest
 from msgspec.structs import replace
 
 from peakscope.core.benchmarks.health import course
 from peakscope.core.benchmarks.health.burn_job import BurnJob
+from peakscope.core.engine.worker.sampler import Sampler
 from peakscope.core.session.checks import Ending
 from peakscope.core.session.equipment import Board
 from peakscope.core.session.model import IncidentKind, Status
@@ -125,3 +128,16 @@ def test_the_load_that_draws_the_most_power_is_chosen(device, fitted, monkeypatc
 def test_an_hour_gives_no_more_points_than_two_minutes(device, monkeypatch):
     monkeypatch.setattr("peakscope.core.benchmarks.health.course._MOST_POINTS", 20)
     assert 15 < len(burn(device).points) <= 20
+
+
+def test_the_ridge_is_found_where_one_group_takes_much_of_a_sample(device, monkeypatch):
+    units, ridge = 16, 24
+
+    def seconds(sampler, job, scale, lead_in):
+        """A wide device takes as long for one group as for one on every unit."""
+        waves = job.work(scale) / (4 * job._block_words * job.turns) / units
+        return 1e-5 * max(math.ceil(waves) * job.turns, waves * ridge)
+
+    monkeypatch.setattr(Sampler, "_once", seconds)
+    wide = open_cpu(replace(device.info, compute_units=units))
+    assert burn(wide, 5, sample_ms="5").points[0].details["intensity"] == f"{ridge} flop/byte"
