@@ -31,7 +31,8 @@ WARMUP_MS = Option(
 TUNING = Option(
     "tuning",
     "Tuning",
-    "cached reuses the kernels that won before, fresh searches again, off takes the first guess.",
+    "“cached” reuses the kernels that won before, “fresh” searches again, and “off” takes the "
+    "first guess.",
     default="cached",
     choices=("cached", "fresh", "off"),
 )

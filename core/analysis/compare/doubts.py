@@ -12,7 +12,7 @@ from ...units import BYTES, format_bytes
 from ..describing import describe_tests
 from ..grouping import grouped
 from ..labels import device_name, same_model, session_title, tool_name
-from ..phrases import listed, times
+from ..phrases import attributed, listed, times
 from ..setup import LOAD, describe_setup
 from .comparison import (
     Cause,
@@ -39,8 +39,8 @@ _UNKNOWN = "–"
 _UNPAIRED = "Paired with no other run, and so left out."
 # The load of an idle computer wanders by less than this.
 _OTHER_LOAD = 0.10
-# The sentences tell of the other obstacles, and comparing two devices is no mistake.
-_PROMINENT = (Doubt.TOOL, Doubt.REVISION, Doubt.DISTURBED, Doubt.CUT_SHORT, Doubt.NOISY)
+# With a revision. The sentences tell of the rest, and comparing two devices is no mistake.
+_PROMINENT = (Doubt.TOOL, Doubt.DISTURBED, Doubt.CUT_SHORT, Doubt.NOISY)
 
 
 def chosen_tests(sessions: Sequence[Session], names: Sequence[str]) -> dict[str, set[str]]:
@@ -253,8 +253,16 @@ def _revision_items(sides: Sequence[Side]) -> list[Difference]:
     ]
 
 
-def warnings(pairs: Iterable[PairComparison]) -> list[str]:
-    return list(dict.fromkeys(text for pair in pairs for text in _warnings(pair)))
+def warnings(pairs: Sequence[PairComparison]) -> list[str]:
+    """That of a revision names no run by itself, unlike the others."""
+    revised = {
+        pair.title: each.text
+        for pair in pairs
+        for each in pair.obstacles
+        if each.kind is Doubt.REVISION
+    }
+    others = dict.fromkeys(text for pair in pairs for text in _warnings(pair))
+    return [*attributed(revised, len(pairs)), *others]
 
 
 def _warnings(pair: PairComparison) -> Iterator[str]:

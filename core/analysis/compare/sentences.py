@@ -136,7 +136,7 @@ def noise_note(rows: Sequence[JudgedPoint], repeats: int, *, can_learn: bool) ->
         return ""
     if Basis.INTERLEAVED in bases:
         return (
-            "The arms were interleaved in one run, so drift falls on all alike. "
+            "The settings were interleaved in one run, so drift falls on all alike. "
             "The noise left between them is assumed."
         )
     learned = f"Run-to-run noise was learned from {repeats} other runs of the same set-up"

@@ -222,6 +222,13 @@ def test_another_tool_or_method_revision_is_warned_of():
     assert [each.values for each in revised.differences] == [("1", "2")]
 
 
+def test_a_revision_that_differs_in_one_pair_of_several_names_that_pair():
+    runs = (session_of(run_of(widths(revision=revision))) for revision in (2, 2, 1))
+    comparison = compare(list(runs))
+    (warning,) = comparison.warnings
+    assert warning.startswith(f"{comparison.pairs[1].title}: The method revision differs")
+
+
 def test_tests_that_were_revised_together_get_one_warning_and_one_difference():
     def revised(*revisions):
         tests = ("compute.fp32", "compute.fp64", "compute.fp16")
