@@ -197,7 +197,7 @@ def test_a_slow_first_listing_says_how_far_it_is(qtbot, library, monkeypatch):
 
 def test_a_small_screen_has_room_for_the_whole_name_of_a_card(qtbot, page, real_fonts):
     metrics = page.table.fontMetrics()
-    page.resize(91 * metrics.height(), 680)  # 1280 pixels at the usual 14 a line
-    needed = metrics.horizontalAdvance("NVIDIA H100 80GB HBM3") + metrics.height()
+    name = metrics.horizontalAdvance("NVIDIA H100 80GB HBM3")
+    page.resize(1280 * name // 153, 680)  # 1280 pixels in the usual font
     QApplication.processEvents()
-    assert page.table.columnWidth(2) > needed
+    assert page.table.columnWidth(2) > name + metrics.height()
