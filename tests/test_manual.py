@@ -116,4 +116,4 @@ def test_a_task_runs_as_written(page, qapp):
 @pytest.mark.usefixtures("among_the_examples")
 def test_the_readme_shows_the_verdict_of_a_real_check():
     [shown] = [shown for arguments, shown in commands(PAGES[0]) if arguments == ["check"]]
-    assert_shows(in_process("show", "h200-check.json").stdout, shown)
+    assert_shows(in_process("show", "h100-check.json").stdout, shown)
