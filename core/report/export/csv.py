@@ -80,14 +80,13 @@ def to_csv(sessions: Sequence[Session]) -> str:
         for result in run.results
         for point in _points(result)
     )
-    return csv_text(_COLUMNS, ([get(line) for get in _COLUMNS.values()] for line in lines))
+    rows = ([get(line) for get in _COLUMNS.values()] for line in lines)
+    return csv_text(chain([_COLUMNS], rows))
 
 
-def csv_text(
-    header: Iterable[str | float | None], rows: Iterable[Iterable[str | float | None]]
-) -> str:
+def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:
     writer = csv.writer(output := io.StringIO(), lineterminator="\n")
-    writer.writerows(map(spreadsheet_cell, row) for row in chain([header], rows))
+    writer.writerows(map(spreadsheet_cell, row) for row in rows)
     return output.getvalue()
 
 

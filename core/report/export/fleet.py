@@ -110,7 +110,7 @@ def _to_csv(fleet: Fleet) -> bytes:
 
     titles = [t for label, unit in headlines for t in (f"{label} ({unit})", f"{label} share")]
     rows = ([*(get(each) for get in facts.values()), *figures(each)] for each in fleet.members)
-    return csv_text([*facts, *titles], rows).encode()
+    return csv_text([[*facts, *titles], *rows]).encode()
 
 
 def _to_junit(fleet: Fleet) -> bytes:

@@ -91,8 +91,7 @@ def table_text(sessions: Sequence[Session], wishes: Wishes = NO_WISHES) -> str:
     from ..lineup import lineup_rows
 
     _refuse_extras(replace(wishes, rated=()), "CSV")
-    header, *rows = lineup_rows(Lineup(sessions, wishes.rated))
-    return csv_text(header, rows)
+    return csv_text(lineup_rows(Lineup(sessions, wishes.rated)))
 
 
 def _report(
