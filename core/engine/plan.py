@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -97,7 +98,7 @@ class Plan:
         """With the compiling that is done ahead of the tests."""
         ahead = (test for test in turn.tests if self._is_built_ahead(turn.device, test))
         tuning = sum(self._tuning_seconds(turn.device, test) for test in ahead)
-        return _STARTUP_SECONDS + tuning * _COMPILING / granted_cores()
+        return _STARTUP_SECONDS + tuning * _COMPILING / self._cores
 
     def seconds_for(self, device: DeviceInfo, test: str) -> float:
         benchmark = self.benchmark(test)
@@ -118,7 +119,11 @@ class Plan:
         return total + share * self._tuning_seconds(device, test)
 
     def _is_built_ahead(self, device: DeviceInfo, test: str) -> bool:
-        return shares_builds(device) and self.benchmark(test).builds_ahead and granted_cores() > 1
+        return shares_builds(device) and self.benchmark(test).builds_ahead and self._cores > 1
+
+    @cached_property
+    def _cores(self) -> int:
+        return granted_cores()
 
     def _tuning_seconds(self, device: DeviceInfo, test: str) -> float:
         benchmark = self.benchmark(test)
