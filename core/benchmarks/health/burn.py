@@ -20,7 +20,8 @@ from .burn_job import BurnJob, BurnLoads
 from .course import BATCH_SECONDS, OPTIONS, Course, HealthTest
 
 FULL_LOAD, CHANGING_LOAD = "full load", "changing load"
-# The detail of its first figure that tells which load was chosen.
+# The detail of its first figure that tells which load was chosen. Saved checks are matched by its
+# text, so that must keep its spelling.
 INTENSITY = "intensity"
 
 # Of the test's time. Heat builds up first; then clocks peak, and the supply must follow.
